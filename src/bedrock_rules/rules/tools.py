@@ -1,0 +1,50 @@
+"""Rules about toolConfig."""
+
+from collections.abc import Iterator
+
+import jsonschema_rs
+
+from ..finding import Finding, found
+from ..request import Json, Request, mapping
+
+
+def missing_tool_config(request: Request) -> Iterator[Finding]:
+    if not request.tool_config and (request.blocks["toolUse"] or request.blocks["toolResult"]):
+        yield found("toolconfig-missing", "toolConfig")
+
+
+def duplicate_tool_names(request: Request) -> Iterator[Finding]:
+    seen: set[str] = set()
+    for index, spec in request.tool_specs():
+        if spec["name"] in seen:
+            yield found("duplicate-tool-name", f"toolConfig.tools.{index}", name=spec["name"])
+        seen.add(spec["name"])
+
+
+def schema_fault(schema: Json) -> str | None:
+    try:
+        # Claude reads every schema as the current draft, and a foreign $schema must never be fetched.
+        jsonschema_rs.meta.validate({key: value for key, value in schema.items() if key != "$schema"})
+    except ValueError as error:
+        return str(error).splitlines()[0]
+    return None
+
+
+def bad_schemas(request: Request) -> Iterator[Finding]:
+    for index, spec in request.tool_specs():
+        schema = mapping(spec["inputSchema"]["json"])
+        path = f"toolConfig.tools.{index}.toolSpec.inputSchema.json"
+        if schema.get("type") != "object":
+            yield found("schema-not-object", path)
+        elif request.claude and schema.keys() & {"oneOf", "allOf", "anyOf"}:
+            yield found("schema-top-level-union", path, index=index)
+        elif request.claude and (fault := schema_fault(schema)):
+            yield found("schema-invalid", path, index=index, fault=fault)
+
+
+def undeclared_choice(request: Request) -> Iterator[Finding]:
+    if "tool" in request.choice:
+        name = request.choice["tool"]["name"]
+        declared = [body.get("name") for tool in request.tool_config["tools"] for body in tool.values()]
+        if name not in declared:
+            yield found("forced-unknown-tool", "toolConfig.toolChoice", name=name)

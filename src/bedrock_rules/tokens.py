@@ -1,0 +1,30 @@
+"""A rough token count: four characters each. Claude's tokenizer is not public."""
+
+from typing import Any
+
+CHARACTERS_PER_TOKEN = 4
+TOOL_PREAMBLE = 350  # declaring any tool adds a hidden system prompt of about this size
+MEDIA_TOKENS = 1_500
+
+
+def characters(value: Any) -> int:
+    if isinstance(value, str):
+        return len(value)
+    if isinstance(value, dict):
+        total = 0
+        for key, item in value.items():
+            if key == "bytes":
+                total += MEDIA_TOKENS * CHARACTERS_PER_TOKEN
+            elif key != "signature":
+                total += len(key) + (len(item) if type(item) is str else characters(item))
+        return total
+    return sum(map(characters, value)) if isinstance(value, list | tuple) else CHARACTERS_PER_TOKEN
+
+
+def tokens(value: Any) -> int:
+    return -(-characters(value) // CHARACTERS_PER_TOKEN)
+
+
+def input_tokens(request: dict[str, Any]) -> int:
+    tools = TOOL_PREAMBLE + tokens(request["toolConfig"]) if request.get("toolConfig") else 0
+    return tools + tokens([request.get("system", []), request.get("messages", [])])
