@@ -1,0 +1,18 @@
+"""The Converse API, offline, behind a real boto3 client. It is not a language model."""
+
+from .scripting import RunawayLoop, Script, call, failure, reasoning, scripted, turn
+from .service import BACKEND_HEADER, Simulator
+from .transport import client
+
+__all__ = [
+    "BACKEND_HEADER",
+    "RunawayLoop",
+    "Script",
+    "Simulator",
+    "call",
+    "client",
+    "failure",
+    "reasoning",
+    "scripted",
+    "turn",
+]

@@ -1,0 +1,79 @@
+"""From a responder's blocks to a whole response: ids, signatures, limits and usage."""
+
+import hashlib
+import string
+from dataclasses import dataclass
+
+from bedrock_rules import Json
+from bedrock_rules.request import Request
+from bedrock_rules.signatures import Prefix, encode, sign
+from bedrock_rules.tokens import CHARACTERS_PER_TOKEN, tokens
+
+ID_CHARACTERS = string.ascii_letters + string.digits
+
+
+@dataclass
+class Turn:
+    """What the model says. Ids, signatures and the stop reason are filled in where they are missing."""
+
+    blocks: list[Json]
+    stop_reason: str | None = None
+    usage: Json | None = None
+
+
+def new_id(request: Request, position: int, block: Json) -> str:
+    seed = encode([len(request.messages), request.messages[-1:], position, block]).encode()
+    return "tooluse_" + "".join(ID_CHARACTERS[byte % 62] for byte in hashlib.shake_128(seed).digest(22))
+
+
+def complete(block: Json, position: int, request: Request) -> Json:
+    if "toolUse" in block:
+        return {"toolUse": {"toolUseId": new_id(request, position, block), **block["toolUse"]}}
+    thought = block.get("reasoningContent", {}).get("reasoningText")
+    if thought is not None and "signature" not in thought:
+        signature = sign(thought["text"], Prefix(request).before(len(request.messages)))
+        return {"reasoningContent": {"reasoningText": {**thought, "signature": signature}}}
+    return block
+
+
+def cost(block: Json) -> int:
+    return tokens(block.get("text", block))
+
+
+def cut_at_stop_sequence(turn: Turn, sequences: list[str]) -> Turn:
+    for position, block in enumerate(turn.blocks):
+        if ends := [block["text"].index(stop) for stop in sequences if stop in block.get("text", "")]:
+            kept = block["text"][: min(ends)]
+            return Turn(turn.blocks[:position] + ([{"text": kept}] if kept else []), "stop_sequence")
+    return turn
+
+
+def cut_at_max_tokens(turn: Turn, left: int) -> Turn:
+    for position, block in enumerate(turn.blocks):
+        if cost(block) > left:
+            kept = turn.blocks[:position]
+            if left and "text" in block:
+                kept.append({"text": block["text"][: left * CHARACTERS_PER_TOKEN]})
+            elif left and "toolUse" in block:
+                kept.append({"toolUse": {**block["toolUse"], "input": {}}})
+            return Turn(kept, "max_tokens")
+        left -= cost(block)
+    return turn
+
+
+def finish(turn: Turn, request: Request) -> Json:
+    limit = request.config.get("maxTokens", request.model.max_tokens)
+    blocks = [complete(block, position, request) for position, block in enumerate(turn.blocks)]
+    written = sum(map(cost, blocks))
+    turn = Turn(blocks, turn.stop_reason, turn.usage)
+    if not turn.usage:  # a real model has applied the limits itself
+        turn = cut_at_max_tokens(cut_at_stop_sequence(turn, request.config.get("stopSequences", [])), limit)
+    written = min(written, limit) if turn.stop_reason == "max_tokens" else sum(map(cost, turn.blocks))
+    usage = turn.usage or {"inputTokens": request.input_tokens, "outputTokens": written}
+    calls = any("toolUse" in block for block in turn.blocks)
+    return {
+        "output": {"message": {"role": "assistant", "content": turn.blocks}},
+        "stopReason": turn.stop_reason or ("tool_use" if calls else "end_turn"),
+        "usage": {"totalTokens": usage["inputTokens"] + usage["outputTokens"], **usage},
+        "metrics": {"latencyMs": 0},
+    }

@@ -1,0 +1,127 @@
+"""Exact replies, for checks and for cases that no model gives on demand."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from botocore.client import BaseClient
+from botocore.exceptions import ClientError
+
+from bedrock_rules import Json
+from bedrock_rules.request import Request
+
+from . import transport
+from .replies import Turn
+from .service import Answer, ServiceError, Simulator
+
+SPARE_REQUESTS = 25  # refused or unscripted requests that a script puts up with
+FAILURES = {"ThrottlingException": "Too many requests, please wait before trying again."}
+
+
+class RunawayLoop(BaseException):
+    """Code kept calling the model. Not an Exception, so that a retry loop cannot swallow it."""
+
+
+class ScriptEnded(RuntimeError):
+    """A request came after the script's last reply."""
+
+
+def call(name: str, /, **arguments: object) -> Json:
+    """A toolUse block. Its id is made when the reply is sent."""
+    return {"toolUse": {"name": name, "input": arguments}}
+
+
+def reasoning(text: str = "") -> Json:
+    """A reasoning block. It is signed when the reply is sent."""
+    return {"reasoningContent": {"reasoningText": {"text": text}}}
+
+
+def turn(*blocks: str | Json, stop_reason: str | None = None) -> Turn:
+    """A reply made of these blocks, where a string is a text block."""
+    return Turn([{"text": block} if isinstance(block, str) else block for block in blocks], stop_reason)
+
+
+def failure(code: str, message: str | None = None) -> ServiceError:
+    """A service error in place of a reply, such as `failure("ThrottlingException")`."""
+    return ServiceError(code, message or FAILURES.get(code, "The script asked for this error."))
+
+
+def as_turn(step: object) -> Turn:
+    match step:
+        case ServiceError():
+            raise step
+        case Turn():
+            return step
+        case {"output": {"message": {"content": list(blocks)}}, **rest}:
+            return Turn(blocks, rest.get("stopReason"), rest.get("usage"))  # type: ignore[arg-type]
+        case {"content": list(blocks), **rest}:
+            return turn(*blocks, stop_reason=rest.get("stopReason"))  # type: ignore[arg-type]
+        case str() | dict():
+            return turn(step)
+        case list() | tuple():
+            return turn(*step)
+    raise TypeError(
+        f"A scripted reply is a string, a block, a list of blocks, turn(...) or failure(...), not {step!r}."
+    )
+
+
+class Script(Simulator):
+    """Gives its replies in order. `requests` holds every request that it was sent."""
+
+    def __init__(self, *turns: object) -> None:
+        super().__init__(self.next_turn, "script", any_model=True)
+        self.turns, self.used = turns, 0
+        self.requests: list[Json] = []
+        self.lock = threading.Lock()
+
+    def answer(self, raw: Json, stream: bool) -> Answer:
+        self.requests.append(raw)
+        if len(self.requests) > len(self.turns) + SPARE_REQUESTS:
+            raise RunawayLoop(f"Stopped after {len(self.requests)} requests to a script of {len(self.turns)} replies.")
+        return super().answer(raw, stream)
+
+    def next_turn(self, request: Request) -> Turn:
+        with self.lock:
+            if self.used == len(self.turns):
+                raise ScriptEnded(f"The script has no reply left for request {len(self.requests)}.")
+            step, self.used = self.turns[self.used], self.used + 1
+        return as_turn(step(request.raw) if callable(step) else step)
+
+
+active: list[Script] = []
+
+
+class ActiveScript(Simulator):
+    def answer(self, raw: Json, stream: bool) -> Answer:
+        return active[-1].answer(raw, stream)
+
+
+@cache
+def script_client() -> Any:
+    return transport.client(ActiveScript())
+
+
+@contextmanager
+def scripted(*turns: object) -> Iterator[Script]:
+    """Answer every Bedrock call in the block with these replies, offline, from any client and any thread."""
+    base: Any = BaseClient
+    original = base._make_api_call
+
+    def redirect(caller: Any, operation: str, params: Json) -> Any:
+        if caller.meta.service_model.service_name != "bedrock-runtime" or caller is script_client():
+            return original(caller, operation, params)
+        try:
+            return original(script_client(), operation, params)
+        except ClientError as error:  # each session has its own exception classes
+            raise caller.exceptions.from_code(error.response["Error"]["Code"])(error.response, operation) from None
+
+    script = Script(*turns)
+    active.append(script)
+    base._make_api_call = redirect
+    try:
+        yield script
+    finally:
+        base._make_api_call = original
+        active.pop()

@@ -1,0 +1,53 @@
+"""A real boto3 client whose requests are answered in this process."""
+
+import io
+import json
+import os
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, cast
+
+import botocore.session
+from botocore import UNSIGNED
+from botocore.awsrequest import AWSPreparedRequest, AWSResponse
+from botocore.config import Config
+from urllib3 import HTTPResponse
+
+from bedrock_rules.shapes import loader
+
+from .service import ServiceError, Simulator, route
+
+if TYPE_CHECKING:
+    from mypy_boto3_bedrock_runtime import BedrockRuntimeClient
+
+ENDPOINT = "http://simulator.invalid"  # a reserved name, which can never resolve
+
+
+@cache
+def session() -> botocore.session.Session:
+    """A session that reads none of the user's AWS variables or files."""
+    settings: Any = botocore.session.Session.SESSION_VARIABLES
+    blind = {name: (None, None, default, convert) for name, (_, _, default, convert) in settings.items()}
+    blind["config_file"] = blind["credentials_file"] = (None, None, os.devnull, None)
+    offline = botocore.session.Session(blind)
+    offline.register_component("data_loader", loader())
+    return offline
+
+
+def send(simulator: Simulator, request: AWSPreparedRequest, **_: object) -> AWSResponse:
+    try:
+        model, stream = route(request.url.removeprefix(ENDPOINT))
+        answer = simulator.answer({"modelId": model, **json.loads(cast(bytes, request.body) or "{}")}, stream)
+    except ServiceError as error:
+        answer = error.answer()
+    body = HTTPResponse(io.BytesIO(answer.body), preload_content=False)
+    return AWSResponse(request.url, answer.status, cast(Any, answer.headers), body)
+
+
+def client(simulator: Simulator | None = None) -> "BedrockRuntimeClient":
+    """A boto3 `bedrock-runtime` client that needs no credentials and opens no socket."""
+    config = Config(signature_version=UNSIGNED, proxies={})
+    offline = session().create_client("bedrock-runtime", "us-east-1", endpoint_url=ENDPOINT, config=config)
+    # A scripted error must reach the caller, and at once.
+    offline.meta.events.unregister("needs-retry.bedrock-runtime", unique_id="retry-config-bedrock-runtime")
+    offline.meta.events.register("before-send.bedrock-runtime", cast(Any, partial(send, simulator or Simulator())))
+    return cast("BedrockRuntimeClient", offline)
