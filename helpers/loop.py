@@ -1,0 +1,125 @@
+"""The tool loop (lesson 06)."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bedrock_rules import DEFAULT_MODEL, STOP_REASONS, Json, supports_forced_tool, supports_tools
+from bedrock_rules.pairing import unanswered_calls
+
+from .converse import Reply, Tools, make_request, send
+from .messages import Content, add_assistant_message, add_user_message, without_reasoning
+from .results import by_name, not_run, run_into
+
+# Bedrock wants a toolConfig once the history holds tool blocks, and an empty one is refused.
+NO_TOOLS: Json = {
+    "toolSpec": {"name": "unavailable", "description": "Placeholder.", "inputSchema": {"json": {"type": "object"}}}
+}
+
+
+class Step(NamedTuple):
+    request: Json
+    response: Json
+
+
+@dataclass
+class Result:
+    text: str = ""
+    stop_reason: str = ""
+    tool_requests: list[Json] = field(default_factory=list)
+    usage: dict[str, int] = field(default_factory=dict)
+    messages: list[Json] = field(default_factory=list, repr=False)
+    steps: list[Step] = field(default_factory=list, repr=False)
+
+
+class TooManyTurns(RuntimeError):
+    messages: list[Json]
+
+
+class StoppedEarly(RuntimeError):
+    messages: list[Json]
+
+    def __init__(self, reply: Reply) -> None:
+        advice = " ".join(STOP_REASONS.get(reply.stop_reason, ()))
+        super().__init__(f"The model gave no whole answer or call: stopReason is {reply.stop_reason}. {advice}")
+        self.reply, self.stop_reason = reply, reply.stop_reason
+
+
+def check_ready(request: Json) -> None:
+    """Raise now, with the fix, for what Bedrock is known to refuse."""
+    model, config, messages = request["modelId"], request.get("toolConfig", {}), request["messages"]
+    if config and not supports_tools(model):
+        raise ValueError(f"{model} does not support tools. Use a model that does, such as {DEFAULT_MODEL}.")
+    if config.get("toolChoice", {}).keys() & {"any", "tool"} and not supports_forced_tool(model):
+        raise ValueError(f"{model} refuses a forced tool. Leave tool_choice out, or use {DEFAULT_MODEL}.")
+    if waiting := [call["toolUseId"] for call in unanswered_calls(messages[-2:])]:
+        raise ValueError(f"These tool requests have no result: {waiting}. Pass prompt=[tool_result(...), ...] for all.")
+    if not messages or messages[-1]["role"] != "user" or not any(map(has_content, messages[-1]["content"])):
+        raise ValueError("There is nothing to answer. Pass a prompt, or messages that end with the user's.")
+
+
+def has_content(block: Json) -> bool:
+    return bool(block.get("text", "not text").strip())
+
+
+def generate(
+    prompt: Content | None = None,
+    *,
+    messages: list[Json] | None = None,
+    system: str | None = None,
+    tools: Tools | None = None,
+    tool_choice: str | Json | None = None,
+    model: str | None = None,
+    max_tokens: int | None = None,
+    max_turns: int = 10,
+    return_tool_requests: bool = False,
+    on_block: Callable[[Json], object] = lambda block: None,
+) -> Result:
+    """Ask, run the tools that the model requests, and go on until it answers.
+
+    Whatever is raised on the way has `.messages`: pass them back in to resume without repeating a call.
+    """
+    if max_turns < 1:
+        raise ValueError("max_turns counts requests, so it must be at least 1.")
+    result = Result(messages=list(messages or []))
+    history = result.messages
+    if prompt is not None:
+        add_user_message(history, prompt)
+    runnable = {} if return_tool_requests else by_name(tools or [])
+    withdrawn = not tools and any("toolUse" in block for message in history for block in message["content"])
+
+    def next_request(choice: str | Json | None) -> Json:
+        if not tools and not choice and (withdrawn or result.steps):
+            return make_request(without_reasoning(history), system, [NO_TOOLS], None, model, max_tokens)
+        return make_request(history, system, tools, choice, model, max_tokens)
+
+    request = next_request(tool_choice)
+    check_ready(request)
+    usage: Counter[str] = Counter()
+    try:
+        for _ in range(max_turns):
+            reply = send(request)
+            result.steps.append(Step(request, reply.response))
+            usage.update({key: count for key, count in reply.usage.items() if isinstance(count, int)})
+            result.text, result.stop_reason, result.usage = reply.text, reply.stop_reason, dict(usage)
+            calls = [part["toolUse"] for part in reply.parts if "toolUse" in part]
+            if reply.stop_reason != ("tool_use" if calls else "end_turn"):
+                raise StoppedEarly(reply)
+            for block in reply.parts:
+                on_block(block)
+            if parts := list(filter(has_content, reply.parts)):  # Bedrock would not take blank text back
+                add_assistant_message(history, parts)
+            if not calls or return_tool_requests:
+                result.tool_requests = calls
+                return result
+            results = not_run(calls)
+            add_user_message(history, results)
+            run_into(results, calls, runnable)
+            for block in results:
+                on_block(block)
+            request = next_request(None)  # forced on every turn, the model could never answer
+        raise TooManyTurns(f"Still asking for tools after max_turns={max_turns} requests. The history is in .messages.")
+    except BaseException as error:
+        error.messages = history  # type: ignore[attr-defined]
+        raise

@@ -1,0 +1,147 @@
+"""`show`: the view of a reply, a history, a toolConfig, a diagnosis or an error."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from bedrock_rules import STOP_REASONS, Diagnosis, Finding, Json, diagnose
+from bedrock_rules.pairing import exchanges
+from bedrock_rules.request import blocks_of, mapping
+from bedrock_rules.shapes import MAX_DEPTH, too_deep
+from bedrock_sim import BACKEND_HEADER
+
+from ..converse import Reply
+from ..loop import Result
+from ..session import ChatSession
+from ..tools import Tool
+from .cards import Card, describe
+from .rendering import View, note, pretty, render
+
+PAGE = 50  # cards
+SOURCES = {"simulator": "the simulator (not Claude)", "script": "a script (not Claude)", "local": "a local model"}
+Facts = list[tuple[str, str]]
+
+
+def cards_view(title: str, cards: list[Card], facts: Facts | None = None, findings: Sequence[Finding] = ()) -> View:
+    pages = max(1, -(-len(cards) // PAGE))
+
+    def part(page: int | None) -> Json:
+        if page is None or pages == 1:
+            return {"title": title, "cards": cards}
+        return {"title": f"{title} · page {page + 1} of {pages}", "cards": cards[page * PAGE : (page + 1) * PAGE]}
+
+    def write(page: int) -> str:
+        lines = [
+            part(page)["title"],
+            *findings,
+            *part(page)["cards"],
+            *(f"{name}: {fact}" for name, fact in facts or ()),
+        ]
+        return "\n".join(map(str, lines))
+
+    def draw(page: int | None) -> str:
+        return render("cards.html", **part(page), facts=facts, findings=findings, in_full=page is None)
+
+    return View(draw, write, pages)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def numbered(blocks: Sequence[Any], prefix: str = "") -> list[Card]:
+    cards = [describe(block) for block in blocks]
+    for position, card in enumerate(cards):
+        card.number = f"{prefix}{position}"
+    return cards
+
+
+def response_facts(response: Json) -> Facts:
+    reason, usage = str(response.get("stopReason")), response.get("usage")
+    facts = [
+        ("stopReason", f"{reason} · {' '.join(STOP_REASONS.get(reason, ['Not a reason that the course knows.']))}")
+    ]
+    if usage:
+        facts.append(("usage", f"{usage.get('inputTokens')} tokens in, {usage.get('outputTokens')} out"))
+    if headers := response.get("ResponseMetadata", {}).get("HTTPHeaders"):
+        live = "Amazon Bedrock" if "x-amzn-requestid" in headers else "an unknown endpoint"
+        facts.append(("answered by", SOURCES.get(headers.get(BACKEND_HEADER), live)))
+    return facts
+
+
+def response_view(response: Json) -> View:
+    parts = response["output"]["message"]["content"]
+    return cards_view(f"Reply · {counted(len(parts), 'block')}", numbered(parts), response_facts(response))
+
+
+def message_cards(index: int, message: Any) -> list[Card]:
+    content = mapping(message).get("content")
+    cards = numbered(content if isinstance(content, list | tuple) and content else [message], f"{index}.")
+    cards[0].heading = f"messages[{index}] · {mapping(message).get('role', 'no role')}"
+    return cards
+
+
+def history_view(messages: list[Json], findings: Sequence[Finding], facts: Facts | None = None) -> View:
+    cards = {card.number: card for index, message in enumerate(messages) for card in message_cards(index, message)}
+    for exchange in exchanges(blocks_of(messages)).values():
+        for pair in exchange.pairs:
+            call, result = (cards[f"{block.message}.{block.position}"] for block in pair)
+            call.link, result.link = f"↓ answered in {result.number}", f"↑ answers {call.number}"
+    elsewhere = []
+    for finding in findings:
+        place = re.match(r"messages\.(\d+)(?:\.content\.(\d+))?", finding.path)
+        card = cards.get(f"{place[1]}.{place[2] or 0}") if place else None
+        if card:
+            card.findings.append(finding)
+        if not card or len(cards) > PAGE:  # a fault on a later page must not go unseen
+            elsewhere.append(finding)
+    title = f"History · {counted(len(messages), 'message')}" + (
+        f" · {counted(len(findings), 'fault')}" if findings else ""
+    )
+    return cards_view(title, list(cards.values()), facts, elsewhere[:PAGE])
+
+
+def error_view(error: BaseException) -> View:
+    message = mapping(getattr(error, "response", None)).get("Error", {}).get("Message") or str(error)
+    return note(f"✗ {type(error).__name__}", "\n".join([message, *getattr(error, "__notes__", ())]), "red")
+
+
+def show(value: Any) -> View:
+    """The view of a reply, blocks, a response, a history, a request, tools, a result, a diagnosis or an error."""
+    if too_deep(value):
+        raise ValueError(f"This is nested more than {MAX_DEPTH} levels deep, or contains itself.")
+    match value:
+        case View():
+            return value
+        case Reply():
+            return response_view(value.response)
+        case Result():
+            facts = response_facts({**value.steps[-1].response, "usage": value.usage})
+            return history_view(value.messages, [], facts)
+        case ChatSession():
+            return history_view(value.messages, [])
+        case BaseException():
+            return error_view(value)
+        case Diagnosis():
+            return cards_view(f"Diagnosis · {counted(len(value), 'fault')}", [], findings=value)
+        case {"output": {"message": _}}:
+            return response_view(value)
+        case {"messages": list(messages)}:
+            return history_view(messages, diagnose(value))
+        case {"tools": list(tools)}:
+            choice = pretty(value.get("toolChoice", {"auto": {}}), None)
+            return cards_view(f"toolConfig · {counted(len(tools), 'tool')}", numbered(tools), [("toolChoice", choice)])
+        case (str(), list(parts)):
+            return show(parts)
+        case [*items] if any("role" in mapping(item) for item in items):
+            return history_view(items, diagnose(items))
+        case [*items]:
+            blocks = [item.spec if isinstance(item, Tool) else item for item in items]
+            return cards_view(counted(len(blocks), "block"), numbered(blocks))
+        case {"role": _, "content": _}:
+            return cards_view("Message", message_cards(0, value))
+        case dict() | Tool():
+            return show([value])
+    raise TypeError(
+        f"show takes a reply, blocks, a history or tools, not a {type(value).__name__}. Use print for text."
+    )
