@@ -74,6 +74,7 @@ class Script(Simulator):
         super().__init__(self.next_turn, "script", any_model=True)
         self.turns, self.used = turns, 0
         self.requests: list[Json] = []
+        self.attempted: Json = {}  # the latest, even if boto3 refused to send it
         self.lock = threading.Lock()
 
     def answer(self, raw: Json, stream: bool) -> Answer:
@@ -112,6 +113,7 @@ def scripted(*turns: object) -> Iterator[Script]:
     def redirect(caller: Any, operation: str, params: Json) -> Any:
         if caller.meta.service_model.service_name != "bedrock-runtime" or caller is script_client():
             return original(caller, operation, params)
+        script.attempted = params
         try:
             return original(script_client(), operation, params)
         except ClientError as error:  # each session has its own exception classes

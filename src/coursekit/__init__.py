@@ -1,0 +1,24 @@
+"""Exercise checks, grading and the `course` command."""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that `course --help` does not wait for boto3.
+HOMES = {
+    "check": "feedback",
+    "hint": "feedback",
+    "evaluate": "evaluation",
+    "Verdict": "verdict",
+    "progress": "standing",
+}
+__all__ = list(HOMES)
+
+
+class CourseError(Exception):
+    """A problem that the user can mend. The message says how."""
+
+
+def __getattr__(name: str) -> Any:
+    if name not in HOMES:
+        raise AttributeError(f"coursekit has no {name!r}")
+    return getattr(import_module(f".{HOMES[name]}", __name__), name)

@@ -1,0 +1,1 @@
+"""One module per lesson: its checks and their hints."""

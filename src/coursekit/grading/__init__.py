@@ -1,0 +1,1 @@
+"""Grading: from what students hand in to grades, feedback and a class report."""
