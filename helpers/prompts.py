@@ -9,7 +9,7 @@ from typing import Any
 from bedrock_rules import Json
 
 from .loop import Result, generate
-from .schemas import faults, validator
+from .schemas import faults, plain, validator
 from .tools import Tool
 from .waiting import wait_for
 
@@ -50,9 +50,7 @@ class Prompt:
 
     def render(self, /, **values: Any) -> Json:
         """The arguments for `generate`."""
-        from pydantic_core import to_jsonable_python
-
-        values = to_jsonable_python(self.defaults | values)
+        values = plain(self.defaults | values)
         if self.input_schema and (problem := faults(validator(self.input_schema), values)):
             raise ValueError(f"Invalid input for the prompt {self.name}: {problem}")
         turns = self.fill(self.template, values)

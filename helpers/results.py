@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from bedrock_rules import Json
 
+from .schemas import plain
 from .tools import Tool
 
 MAX_CHARACTERS = 100_000
@@ -16,16 +17,10 @@ CUT_SHORT = "This call was interrupted while it ran. It may have taken effect: c
 
 def tool_result(request: Json | str, value: object, *, error: bool = False) -> Json:
     """The toolResult block for a request or its id. A dict goes as JSON, and anything else as text."""
-    from pydantic_core import to_json
-
     tool_use_id = request if isinstance(request, str) else request.get("toolUse", request)["toolUseId"]
     if isinstance(value, BaseException):
         value, error = f"{type(value).__name__}: {value}", True
-    data = (
-        value
-        if isinstance(value, str)
-        else json.loads(to_json(value, fallback=str, bytes_mode="base64", inf_nan_mode="strings"))
-    )
+    data = value if isinstance(value, str) else plain(value)
     text = data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
     if len(text) > MAX_CHARACTERS:
         content: Json = {"text": f"{text[:MAX_CHARACTERS]}\n[Cut: the whole result has {len(text)} characters.]"}

@@ -1,5 +1,6 @@
 """JSON Schemas: made from type hints, and used to check values."""
 
+import json
 from typing import Any
 
 import jsonschema_rs
@@ -21,6 +22,13 @@ def adapter_and_schema(annotation: Any, mode: Any = "validation") -> tuple[Any, 
 
     adapter = TypeAdapter(annotation)
     return adapter, adapter.json_schema(mode=mode, schema_generator=WithoutTitles)
+
+
+def plain(value: object) -> Any:
+    """Any value as plain JSON data: a model becomes a dict, and a date or anything unknown a string."""
+    from pydantic_core import to_json
+
+    return json.loads(to_json(value, fallback=str, bytes_mode="base64"), parse_constant=lambda _: None)  # no NaN
 
 
 def no_fetching(uri: str) -> Any:

@@ -8,7 +8,7 @@ from typing import Any, get_type_hints
 
 from bedrock_rules import Json
 
-from .schemas import adapter_and_schema, faults, validator
+from .schemas import adapter_and_schema, faults, plain, validator
 from .waiting import wait_for
 
 Schema = Json | type | None
@@ -43,10 +43,8 @@ class Tool:
         for parameter in docstring.params if input_schema is None else ():
             if parameter.description and parameter.arg_name in self.input_schema["properties"]:
                 self.input_schema["properties"][parameter.arg_name].setdefault("description", parameter.description)
-        self._input = validator(self.input_schema)
-        self.output_schema, self._check_output = read_output(
-            output_schema or get_type_hints(function, include_extras=True).get("return", Any)
-        )
+        self.output_schema = read_output(function, output_schema)
+        self._input, self._output = validator(self.input_schema), validator(self.output_schema)
         spec = {"name": self.name, "description": self.description, "inputSchema": {"json": self.input_schema}}
         self.spec: Json = {"toolSpec": spec}
 
@@ -60,10 +58,9 @@ class Tool:
         if problem := faults(self._input, arguments):
             raise ValueError(f"Invalid input for {self.name}: {problem}")
         output = wait_for(self._invoke(arguments))
-        try:
-            return self._check_output(output)
-        except ValueError as error:
-            raise ValueError(f"{self.name} ran, but its output does not fit its schema: {error}") from None
+        if self.output_schema and (problem := faults(self._output, plain(output))):
+            raise ValueError(f"{self.name} ran, but its output does not fit its schema: {problem}")
+        return output
 
 
 def read_input(function: Callable[..., Any], given: Schema) -> tuple[Json, Callable[[Json], Any]]:
@@ -79,21 +76,11 @@ def read_input(function: Callable[..., Any], given: Schema) -> tuple[Json, Calla
     return schema, lambda arguments: function(**dict(adapter.validate_python(arguments)))
 
 
-def read_output(given: Any) -> tuple[Json, Callable[[Any], Any]]:
-    """The output schema, and a function that passes a fitting value on and raises for any other."""
-    from pydantic_core import to_jsonable_python
-
-    if not isinstance(given, dict):
-        adapter, schema = adapter_and_schema(given, "serialization")
-        return schema, adapter.validate_python
-    checker = validator(given)
-
-    def check(output: Any) -> Any:
-        if problem := faults(checker, to_jsonable_python(output)):
-            raise ValueError(problem)
-        return output
-
-    return given, check
+def read_output(function: Callable[..., Any], given: Schema) -> Json:
+    if isinstance(given, dict):
+        return given
+    hint = given or get_type_hints(function, include_extras=True).get("return", Any)
+    return adapter_and_schema(hint, "serialization")[1]
 
 
 def define_tool(

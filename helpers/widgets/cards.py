@@ -29,8 +29,8 @@ class Card:
     def __str__(self) -> str:
         lines = [self.text, *(f"{name}: {value}" for name, value in self.fields)]
         lines = [line if len(line) <= 600 else f"{line[:600]}… ({len(line):,} characters)" for line in lines if line]
-        lines += [f"FAULT: {finding.cause} {finding.fix}" for finding in self.findings]
-        title = f"[{self.number}] {self.kind}" + (f" ({self.link})" if self.link else "")
+        lines += [f"{'UNFINISHED' if item.unfinished else 'FAULT'}: {item.cause} {item.fix}" for item in self.findings]
+        title = f"[{self.number}] {self.kind}: {self.role}" + (f" ({self.link})" if self.link else "")
         return "\n".join([*filter(None, [self.heading]), title, *(f"    {line}" for line in lines)])
 
 
@@ -56,7 +56,7 @@ def tool_result(body: Json) -> Card:
 
 
 def reasoning(body: Json) -> Card:
-    card = Card("reasoningContent", "keep it as it is", "purple", "(redacted: only the model can read it)")
+    card = Card("reasoningContent", "the model's thinking", "purple", "(redacted: only the model can read it)")
     if "redactedContent" not in body:
         card.text = body["reasoningText"]["text"] or "(empty)"
         if signature := body["reasoningText"].get("signature"):

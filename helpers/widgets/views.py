@@ -95,9 +95,8 @@ def history_view(messages: list[Json], findings: Sequence[Finding], facts: Facts
             card.findings.append(finding)
         if not card or len(cards) > PAGE:  # a fault on a later page must not go unseen
             elsewhere.append(finding)
-    title = f"History · {counted(len(messages), 'message')}" + (
-        f" · {counted(len(findings), 'fault')}" if findings else ""
-    )
+    faults = sum(not finding.unfinished for finding in findings)
+    title = f"History · {counted(len(messages), 'message')}" + (f" · {counted(faults, 'fault')}" if faults else "")
     return cards_view(title, list(cards.values()), facts, elsewhere[:PAGE])
 
 
@@ -137,9 +136,12 @@ def show(value: Any) -> View:
             return history_view(items, diagnose(items))
         case [*items]:
             blocks = [item.spec if isinstance(item, Tool) else item for item in items]
-            return cards_view(counted(len(blocks), "block"), numbered(blocks))
-        case {"role": _, "content": _}:
-            return cards_view("Message", message_cards(0, value))
+            return cards_view(
+                counted(len(blocks), "tool" if blocks and "toolSpec" in mapping(blocks[0]) else "block"),
+                numbered(blocks),
+            )
+        case {"role": role, "content": content}:
+            return cards_view(f"Message · {role}", numbered(content if isinstance(content, list) else [content]))
         case dict() | Tool():
             return show([value])
     raise TypeError(

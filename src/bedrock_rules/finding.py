@@ -41,6 +41,11 @@ class Finding:
     def error_type(self) -> str:
         return str(table("findings")[self.rule].get("error_type", "ValidationException"))
 
+    @property
+    def unfinished(self) -> bool:
+        """A history in the middle of an exchange cannot be sent yet, but nothing in it is wrong."""
+        return self.rule == "result-pending"
+
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}\n  Fix: {self.fix}\n  {self.error_type}: {self.message}"
 

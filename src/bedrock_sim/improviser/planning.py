@@ -14,7 +14,7 @@ Call = tuple[str, Json]
 def clues(tool: Json, situation: Situation) -> tuple[frozenset[str], frozenset[str]]:
     """The question's concepts that are in the tool's name, and those in the first sentence of its description."""
     summary = re.split(r"\.\s", tool.get("description", ""))[0]
-    vague = group("cues", "vague") | concepts(" ".join(schema_of(tool).get("properties", ()))) - concepts(tool["name"])
+    vague = group("cues", "vague") | concepts(" ".join(map(str, schema_of(tool)["required"]))) - concepts(tool["name"])
     asked = situation.concepts
     if re.search(r"\d\s*[*×+^]\s*[\d(]|\d\s+[-/x]\s+\d", situation.question):
         asked |= {"calculate"}

@@ -15,7 +15,7 @@ def proper_names(text: str) -> list[tuple[str, str]]:
     """Each run of capitalised words, with the word before it. A sentence's first word does not count."""
     runs: list[tuple[str, str]] = []
     previous, joined = ".", False
-    for word in re.findall(r"[^\W\d_][\w-]*|\d+|[^\w\s]|\n", text):
+    for word in re.findall(r"[A-Z]\w+ (?:de|del|do|upon) [A-Z]\w+|[^\W\d_][\w-]*|\d+|[^\w\s]|\n", text):
         is_name = word[0].isupper() and previous not in ".!?:\n" and not any(map(str.isdigit, word))
         is_name = is_name and word != "I" and word.lower() not in vocabulary()["months"]
         if is_name and joined:

@@ -69,7 +69,7 @@ def tool(name: str, function: Callable[..., Any], log: list[str] | None = None) 
             log.append(name)
         return function(**arguments)
 
-    return Tool(logged, name, f"The {name} tool.", {"type": "object"}, {"description": "Anything."})
+    return Tool(logged, name, f"The {name} tool.", {"type": "object"}, {})
 
 
 def result_body(block: Any, call: Json) -> Json:

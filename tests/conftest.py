@@ -1,0 +1,59 @@
+"""Every test, and every kernel that nbval starts, runs offline and without the user's own settings."""
+
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+SITE = Path(__file__).with_name("site")
+
+for name in [name for name in os.environ if name.upper().endswith("_PROXY") or name.startswith(("AWS_", "COURSE_"))]:
+    del os.environ[name]
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+    PYTHONPATH=str(SITE),
+)
+runpy.run_path(str(SITE / "sitecustomize.py"))
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def served():
+    """The URL of a running `course serve`."""
+    with subprocess.Popen([sys.executable, "-m", "coursekit", "serve"], stdout=subprocess.PIPE, text=True) as server:
+        yield server.stdout.readline().strip().partition("=")[2]
+        server.terminate()
+
+
+@pytest.fixture
+def go_live(monkeypatch):
+    """Choose the bedrock backend, with dummy credentials and a loopback endpoint."""
+
+    def point_at(url):
+        values = {
+            "COURSE_BACKEND": "bedrock",
+            "AWS_ENDPOINT_URL_BEDROCK_RUNTIME": url,
+            "AWS_ACCESS_KEY_ID": "dummy",
+            "AWS_SECRET_ACCESS_KEY": "dummy-secret",
+            "AWS_DEFAULT_REGION": "eu-west-3",
+            "AWS_MAX_ATTEMPTS": "1",
+        }
+        for name, value in values.items():
+            monkeypatch.setenv(name, value)
+
+    return point_at
+
+
+@pytest.fixture
+def fake_server():
+    from support import FakeServer
+
+    with FakeServer() as server:
+        yield server
