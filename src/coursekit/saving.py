@@ -23,4 +23,7 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    server.contents_manager.register_pre_save_hook(before_save)
+    from tornado.ioloop import IOLoop
+
+    # Once every extension has loaded, since some (jupytext) replace the contents manager.
+    IOLoop.current().add_callback(lambda: server.contents_manager.register_pre_save_hook(before_save))

@@ -1,0 +1,205 @@
+"""`generate` and `ChatSession`."""
+
+import copy
+import threading
+from contextlib import suppress
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from botocore.exceptions import ClientError
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bedrock_rules import STOP_REASONS, diagnose
+from bedrock_sim import call, failure, reasoning, turn
+from helpers import ChatSession, StoppedEarly, TooManyTurns, define_tool, generate, run_tools, scripted, tool_result
+from test_tools import Stay
+
+VALUES = [
+    None,
+    "",
+    " ",
+    0,
+    2.5,
+    float("nan"),
+    [],
+    [1],
+    {},
+    {1: date(2028, 1, 1)},
+    {"a"},
+    b"\xff",
+    Decimal(3),
+    object(),
+    Stay(day=date(2028, 1, 1), guests=[]),
+    "x" * 200_000,
+]
+
+
+def acting(log):
+    @define_tool
+    def act(what: str | int):
+        """Do something."""
+        log.append(what)
+        if what == "fail":
+            raise TimeoutError
+        if what == "interrupt":
+            raise KeyboardInterrupt
+        return VALUES[what] if isinstance(what, int) else what
+
+    return act
+
+
+def results_in(message):
+    return [
+        (block["toolResult"]["status"], block["toolResult"]["content"][0].get("text")) for block in message["content"]
+    ]
+
+
+def test_the_turn_is_kept_and_only_the_first_is_forced():
+    seen = []
+    with scripted([reasoning(), "Hm.", call("act", what="a")], "Done.") as script:
+        result = generate("Go", tools=[acting([])], tool_choice="act", on_block=seen.append)
+    assert result.messages[1] == result.steps[0].response["output"]["message"]
+    assert ["toolChoice" in request["toolConfig"] for request in script.requests] == [True, False]
+    assert [len(step.request["messages"]) for step in result.steps] == [1, 3]
+    assert seen == [block for message in result.messages[1:] for block in message["content"]]
+    assert result.usage["totalTokens"] == sum(step.response["usage"]["totalTokens"] for step in result.steps)
+
+
+def test_parallel_calls_overlap_and_return_in_order():
+    everyone = threading.Barrier(3, timeout=10)
+    meet = define_tool(lambda n: (everyone.wait(), str(n))[1], name="meet", description="Meet.")
+    with scripted([call("meet", n=n) for n in range(3)], "Done."):
+        assert results_in(generate("Go", tools=[meet]).messages[2]) == [("success", str(n)) for n in range(3)]
+
+
+def test_failures_go_back_as_error_results():
+    with scripted([call("eval"), call("act"), call("act", what="fail")], "Sorry."):
+        results = results_in(generate("Go", tools=[acting([])]).messages[2])
+    for (status, text), word in zip(results, ["no tool named eval", "required", "TimeoutError"], strict=True):
+        assert status == "error" and word in text
+
+
+@pytest.mark.parametrize("index", range(len(VALUES)))
+def test_any_ordinary_value_is_a_successful_result(index):
+    with scripted(call("act", what=index), "Done."):
+        assert results_in(generate("Go", tools=[acting([])]).messages[2])[0][0] == "success"
+
+
+@pytest.mark.parametrize("reason", sorted({*STOP_REASONS, "brand_new"} - {"end_turn", "tool_use"}))
+def test_no_other_stop_reason_passes_or_runs_a_call(reason):
+    log = []
+    with (
+        scripted(turn("Hm", call("act", what="a"), stop_reason=reason)),
+        pytest.raises(StoppedEarly, match=reason) as raised,
+    ):
+        generate("Go", tools=[acting(log)])
+    assert (log, len(raised.value.messages)) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("turns", "error", "ran"),
+    [
+        ([call("act", what="a")] * 2, TooManyTurns, ["a", "a"]),
+        ([call("act", what="a"), failure("ThrottlingException")], ClientError, ["a"]),
+        ([call("act", what="interrupt")], KeyboardInterrupt, ["interrupt"]),
+        ([[call("act", what="a"), call("act", what="interrupt")]], KeyboardInterrupt, ["a", "interrupt"]),
+    ],
+)
+def test_resuming_after_an_error_repeats_nothing(turns, error, ran):
+    log = []
+    tools = [acting(log)]
+    with scripted(*turns, "Done."):
+        with pytest.raises(error) as raised:
+            generate("Go", tools=tools, max_turns=2)
+        assert generate(messages=raised.value.messages, tools=tools).text == "Done."
+    assert sorted(log) == ran
+    assert (("success", "a") in results_in(raised.value.messages[2])) == ("a" in ran)
+
+
+def test_requests_can_be_handed_back_and_must_all_be_answered():
+    log = []
+    tools = [acting(log)]
+    with scripted([call("act", what="a"), call("act", what="b")], "Done.") as script:
+        pending = generate("Go", tools=tools, return_tool_requests=True)
+        assert log == []
+        results = [
+            *run_tools(pending.tool_requests[:1], tools),
+            tool_result(pending.tool_requests[1], "No.", error=True),
+        ]
+        for prompt in (None, "Hello?", results[:1]):
+            with pytest.raises(ValueError, match="no result"):
+                generate(prompt, messages=pending.messages, tools=tools)
+        assert generate(results, messages=pending.messages, tools=tools).text == "Done."
+    assert (log, len(script.requests), len(pending.messages)) == (["a"], 2, 2)
+
+
+@pytest.mark.parametrize(
+    "options", [{"model": "us.deepseek.r1-v1:0"}, {"model": "us.anthropic.claude-opus-5-5", "tool_choice": "any"}]
+)
+def test_an_unfit_model_raises_before_any_request(options):
+    with scripted() as script, pytest.raises(ValueError, match="claude-haiku-5-5"):
+        ChatSession(tools=[acting([])]).send("Go", **options)
+    assert script.requests == []
+
+
+def test_an_unknown_model_is_left_to_bedrock():
+    with pytest.raises(ClientError, match="identifier is invalid"):
+        generate("Go", tools=[acting([])], model="brand.new")
+
+
+def test_a_session_withdraws_tools_and_keeps_its_own_reasoning():
+    log = []
+    session = ChatSession(tools=[acting(log)])
+    with scripted([reasoning(), call("act", what="a")], "One.", "Two.", call("act", what="b"), "Three.") as script:
+        session.send("1")
+        session.send("2")
+        before = copy.deepcopy(session.messages)
+        session.send("3", tools=[])
+    assert ["reasoningContent" in str(request) for request in script.requests] == [False, True, True, False, False]
+    assert (log, session.messages[: len(before)]) == (["a"], before)
+
+
+CALLS = st.sampled_from([*range(len(VALUES) - 1), "fail", "interrupt", None]).map(
+    lambda what: call("act", what=what)
+) | st.just(call("ghost"))
+TURNS = st.just(failure("ThrottlingException")) | st.builds(
+    lambda thinking, text, calls, reason: turn(*thinking, *text, *calls, stop_reason=reason),
+    st.sampled_from([[], [reasoning()]]),
+    st.sampled_from([[], [""], ["\n"], ["Hm."]]),
+    st.lists(CALLS, max_size=3),
+    st.sampled_from([None, None, None, "max_tokens", "content_filtered"]),
+)
+ACT, OTHER = acting([]), define_tool(lambda: 1, name="other", description="Other.")
+EXPECTED = (StoppedEarly, TooManyTurns, KeyboardInterrupt, ClientError)
+
+
+@given(
+    st.lists(TURNS, min_size=12, max_size=12),
+    st.lists(
+        st.tuples(st.sampled_from([None, [], [OTHER], [ACT, OTHER]]), st.sampled_from(["A", "B"])),
+        min_size=4,
+        max_size=4,
+    ),
+)
+def test_a_session_never_sends_what_the_simulator_refuses(turns, setups):
+    session = ChatSession(tools=[ACT])
+    with scripted(*turns) as script:
+        for tools, system in setups:
+            with suppress(*EXPECTED):
+                session.send("Go", tools=tools, system=system, max_turns=3)
+    assert script.used == len(script.requests) >= 4
+    assert all(diagnose(request) == [] for request in script.requests)
+
+
+@given(st.lists(TURNS, min_size=12, max_size=12), st.sampled_from([None, [ACT]]))
+def test_generate_never_sends_what_the_simulator_refuses(turns, tools):
+    prompt, messages = "Go", []
+    with scripted(*turns) as script:
+        for _ in range(4):
+            try:
+                prompt, messages = "More", generate(prompt, messages=messages, tools=tools, max_turns=3).messages
+            except EXPECTED as error:
+                prompt, messages = None, error.messages
+    assert script.used == len(script.requests) >= 4
