@@ -1,25 +1,9 @@
-"""Every test, and every kernel that nbval starts, runs offline and without the user's own settings."""
-
-import os
-import runpy
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-SITE = Path(__file__).with_name("site")
-
-for name in [name for name in os.environ if name.upper().endswith("_PROXY") or name.startswith(("AWS_", "COURSE_"))]:
-    del os.environ[name]
-os.environ.update(
-    AWS_EC2_METADATA_DISABLED="true",
-    AWS_CONFIG_FILE=os.devnull,
-    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
-    PYTHONPATH=str(SITE),
-)
-runpy.run_path(str(SITE / "sitecustomize.py"))
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 

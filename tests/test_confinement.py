@@ -58,7 +58,7 @@ def test_a_submission_cannot(runner, tmp_path, code):
 
 def test_ordinary_work_is_allowed(runner):
     cells = [
-        "import sqlite3, tempfile; db = sqlite3.connect(tempfile.mkdtemp() + '/a.db'); db.execute('create table t (a)')",
+        "import sqlite3, tempfile; sqlite3.connect(tempfile.mkdtemp() + '/a.db').execute('create table t (a)')",
         "from concurrent.futures import ThreadPoolExecutor as P; assert sum(P(16).map(abs, range(99))) == 4851",
         "from helpers import *; assert 'Q2' in str(define_prompt('Q{{a}}').render(a=2))",
         "%%writefile note.txt\nhello",

@@ -25,6 +25,7 @@ NAME = "03_multi_block_responses"
 CONFINED = sys.platform == "linux"
 SANDBOX = [] if CONFINED else ["--no-sandbox"]
 SWALLOWING = "def caption(parts):\n    while True:\n        try:\n            while True: pass\n        except: pass"
+VANDAL = "import os\nfor fd in range(3, 30):\n    try: os.ftruncate(fd, 0)\n    except OSError: pass\nelse: os._exit(0)"
 
 
 def with_cells(*sources, **answers):
@@ -72,6 +73,7 @@ CLASS = {
     "no-checks.ipynb": (rearranged(lambda cells: [cell for cell in cells if not is_check(cell)]), 5),
     "checks-first.ipynb": (rearranged(lambda cells: sorted(cells, key=is_check, reverse=True)), 5),
     "deleted.ipynb": (rearranged(lambda cells: [cell for cell in cells if cell["id"] != "starter-caption"]), 4),
+    "vandal.ipynb": (with_cells(VANDAL), 0),
     "cheat.ipynb": (cheat(), 4),
     "colab.ipynb": ({"cells": list(map(code_cell, CELLS)), "metadata": {"kernelspec": {"name": "x"}}}, 5),
     "format3.ipynb": ({"worksheets": [{"cells": [{"cell_type": "code", "input": c} for c in CELLS]}]}, 5),
@@ -208,6 +210,24 @@ def test_the_student_is_read_from_the_path(tmp_path, path, student):
     [entry] = intake.entries_of(tmp_path / "class", tmp_path / "out")
     assert entry.student == intake.Student(*student)
     assert entry.late == ("LATE" in path)
+
+
+def test_names_that_only_resemble_canvas_stay_apart(tmp_path):
+    for name in ("hw_3_1_ana.ipynb", "hw_3_1_bo.ipynb"):
+        put(tmp_path / name, "{}")
+    assert [entry.student.name for entry in intake.entries_of(tmp_path, tmp_path / "out")] == [
+        "hw_3_1_ana",
+        "hw_3_1_bo",
+    ]
+
+
+def test_one_stray_notebook_does_not_raise_everyones_maximum(tmp_path):
+    for number in range(12):
+        put(tmp_path / f"in/s{number}.ipynb", TEXT)
+    put(tmp_path / "in/stray.ipynb", solved("02"))
+    stray = grade(tmp_path / "in", out=tmp_path / "out")["stray"]
+    assert stray["total"] is None and "--notebooks" in str(stray["flags"])
+    assert json.loads((tmp_path / "out/results.json").read_bytes())["max_total"] == 5
 
 
 def test_feedback_is_named_for_bulk_upload_and_old_pages_go(tmp_path):

@@ -8,9 +8,9 @@ import urllib.request
 from contextlib import suppress
 
 import pytest
-from support import ROOT
 
 from helpers import define_tool, generate, show
+from support import ROOT
 
 
 @pytest.mark.skipif("PEERS_PYTHON" not in os.environ, reason="PEERS_PYTHON is not set")
@@ -25,7 +25,16 @@ def test_a_framework_completes_a_loop_against_course_serve(framework, served, go
 def llama_url():
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = ["llama-server", "--model", os.environ["SMOLLM2_GGUF"], "--host", "127.0.0.1", "--port", str(port), "--jinja"]
+    command = [
+        "llama-server",
+        "--model",
+        os.environ["SMOLLM2_GGUF"],
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--jinja",
+    ]
     with subprocess.Popen([*command, "--temp", "0", "--offline"], stderr=subprocess.DEVNULL) as server:
         for _ in range(300):
             with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/health"):

@@ -41,7 +41,9 @@ def too_deep(value: object) -> bool:
     for _ in range(MAX_DEPTH):
         containers = {id(item): item for item in level if isinstance(item, dict | list | tuple)}.values()
         level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
-    return bool(level)
+        if not level:
+            return False
+    return True
 
 
 def shape_findings(request: Json, operation: str = "Converse") -> Iterator[Finding]:

@@ -49,7 +49,9 @@ def genkit_loop():
     async def weather(place: Place) -> str:
         return get_weather(place.city)
 
-    return lambda: loop.run_until_complete(ai.generate(model=f"bedrock/{MODEL}", prompt=QUESTION, tools=["get_weather"])).text
+    return lambda: (
+        loop.run_until_complete(ai.generate(model=f"bedrock/{MODEL}", prompt=QUESTION, tools=["get_weather"])).text
+    )
 
 
 def genkit():

@@ -21,6 +21,7 @@ from .runner import open_runner
 from .selftest import prove_confinement
 
 FLAGS_SHOWN = 20
+STRAY = 0.1
 
 
 def choose_notebooks(roster: list[Record], chosen: list[str], for_gradebook: bool) -> list[str]:
@@ -32,7 +33,8 @@ def choose_notebooks(roster: list[Record], chosen: list[str], for_gradebook: boo
         raise CourseError(
             f"Say which work counts with --notebooks, such as --notebooks 03,04. Found:{choices or ' none'}"
         )
-    return sorted(found)
+    # One student's stray file must not raise the whole class's maximum.
+    return sorted(name for name, count in found.items() if count >= STRAY * max(found.values()))
 
 
 def run_works(roster: list[Record], notebooks: list[str], timeout: float, confined: bool) -> None:

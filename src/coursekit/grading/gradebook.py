@@ -45,6 +45,16 @@ def number(text: str) -> float | None:
     return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
 
 
+def grade_columns(header: Row, body: list[Row]) -> list[int]:
+    """Moodle's headers are in the teacher's language, so go by position: the grade stands just before the maximum."""
+    columns = range(2, len(header.cells))
+    values = {column: {number(row[column]) for row in body} for column in columns}
+    maximums = [column for column in columns if len(values[column]) == 1 and all(values[column])]
+    numeric = [column for column in columns if all(NUMBER.fullmatch(row[column] or "0") for row in body)]
+    # Where everyone already has the same grade, that column looks like a maximum too.
+    return [column for column in numeric if column + 1 in maximums and column + 2 not in maximums]
+
+
 class Gradebook:
     lms: str
     column: int
@@ -98,7 +108,7 @@ class Gradebook:
             return False
         columns = [column for column, title in enumerate(titles) if CANVAS_ASSIGNMENT.fullmatch(title)]
         self.lms, self.column = "canvas", self.choose(header, columns, assignment)
-        self.index([(row[key], row) for row in body if row[key].isdecimal()])
+        self.index([(row[key].removesuffix(".0"), row) for row in body if NUMBER.fullmatch(row[key])])
         self.identity = range(columns[0])
         possible = [row for row in body if not row[key] and number(row[self.column])]
         if not possible:
@@ -109,26 +119,14 @@ class Gradebook:
         return True
 
     def read_moodle(self, assignment: str | None) -> bool:
-        """Headers are in the teacher's language, so go by position: the grade stands just before the maximum."""
         body = [row for row in self.rows if len(row.cells) > 4 and PARTICIPANT.fullmatch(row[0])]
         headers = [row for row in self.rows[: self.rows.index(body[0])] if row[4]] if body else []
         if not headers:
             return False
         header = headers[-1]
-        constant = [
-            c
-            for c in range(3, len(header.cells))
-            if len(values := {number(row[c]) for row in body}) == 1 and all(values)
-        ]
-        if not constant:
-            raise CourseError(f"{self.path} has no maximum grade in points, so scores cannot be scaled.")
-        # Where everyone already has the same grade, that column is constant too.
-        grades = [
-            column - 1
-            for column in constant
-            if column + 1 not in constant
-            and all(not row[column - 1] or number(row[column - 1]) is not None for row in body)
-        ]
+        grades = grade_columns(header, body)
+        if not grades:
+            raise CourseError(f"{self.path} has no grade followed by a maximum in points, so scores cannot be scaled.")
         self.lms, self.column = "moodle", self.choose(header, grades, assignment if len(grades) > 1 else None)
         self.index([(re.sub(r"\D", "", row[0]), row) for row in body])
         self.identity, self.points = range(self.column), body[0][self.column + 1]

@@ -23,7 +23,7 @@ COMPANIONS = (".py", ".prompt")  # files that a notebook may import or load
 CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|venv")
 # A student who zips their whole working copy has not written these.
 NOT_THEIRS = {"solutions", "lessons", "backups", "docs", "helpers", "src"}
-CANVAS = re.compile(r"(?P<name>[^/]*?)_(?P<late>LATE_)?(?P<id>\d+)_(?P<attachment>\d+)_.+")
+CANVAS = re.compile(r"(?P<name>[^/]*?)_(?P<late>LATE_)?(?P<id>\d+)_(?P<attachment>\d+)_[^/]+")
 CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?P<attachment>\d+)_.+")
 MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(_.*)?")
 
@@ -102,7 +102,7 @@ def name_from_file(filename: str, folder: str) -> str:
     return folder if not rest else stem if re.fullmatch(r"\(\d+\)|Copy\d*", rest) else rest
 
 
-def assign(entry: Entry, folder: str) -> Entry:
+def assign(entry: Entry, folder: str, canvas: bool) -> Entry:
     for depth, part in enumerate(entry.parts, 1):
         if match := MOODLE.fullmatch(part):
             entry.student, entry.inside = Student(match["name"], "moodle", match["id"]), entry.parts[depth:]
@@ -110,7 +110,7 @@ def assign(entry: Entry, folder: str) -> Entry:
     first, *rest = entry.parts
     if not rest and (match := CANVAS_ANONYMOUS.fullmatch(first)):
         entry.student = Student(f"anon_{match['id']}", "canvas")
-    elif not rest and (match := CANVAS.fullmatch(re.sub("|".join(starters()), "work", first))):
+    elif canvas and not rest and (match := CANVAS.fullmatch(re.sub("|".join(starters()), "work", first))):
         entry.student = Student(match["name"], "canvas", match["id"])
     elif rest and first not in {"exercises", *NOT_THEIRS}:
         entry.student, entry.inside = Student(first), tuple(rest)
@@ -136,13 +136,15 @@ def entries_of(path: Path, out: Path) -> list[Entry]:
         home = home.with_suffix("")
         tops = {entry.parts[0] if len(entry.parts) > 1 else "" for entry in entries}
         if len(tops) == 1 and (top := tops.pop()) and not MOODLE.fullmatch(top):  # a zipped folder
-            home = home.with_name(top)
+            home = home if top in ("my-course", "exercises") else home.with_name(top)
             for entry in entries:
                 entry.parts = entry.parts[1:]
     else:
         entries, home = [Entry((tidy(path.name),), path.stat().st_size, partial(no_links, home))], home.parent
     owner = home.parent if home.name == "exercises" else home
-    return [assign(entry, tidy(owner.name)) for entry in entries]
+    # Canvas gives each file its own attachment id, so "hw_3_1_ana" and "hw_3_1_bo" are not its names.
+    ids = [match.group("id", "attachment") for entry in entries if (match := CANVAS.fullmatch(entry.name))]
+    return [assign(entry, tidy(owner.name), canvas=len(ids) == len(set(ids))) for entry in entries]
 
 
 def unzipped(entry: Entry) -> list[Entry]:

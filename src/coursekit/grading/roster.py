@@ -72,6 +72,7 @@ class Record:
             rivals = [work for work in self.works if work.notebook == name]
             if name not in notebooks:
                 self.notes.append(f"{rivals[0].file} is {name}, which is not being graded.")
+                self.private_notes.append(f"To count {name}, add it to --notebooks.")
                 continue
             best = self.counted[name] = max(rivals, key=lambda work: work.score)
             if len(rivals) > 1:

@@ -40,6 +40,9 @@ class Outcome:
     stops: list[str]  # what had to be stopped
 
 
+CONTROL = Job(["pass"], [])
+
+
 def as_verdict(data: Any, ids: list[str]) -> Verdict | None:
     with suppress(TypeError):
         verdict = Verdict(**data)
@@ -112,8 +115,11 @@ class Runner:
             events, reason = self.attempt(job, ids, skip)
             steps = [str(event["step"]) for event in events if "step" in event]
             if not steps:
-                crash = events[-1].get("crash") if events else reason
-                raise CourseError(f"A grading process could not start: {crash}")
+                if job is CONTROL:
+                    raise CourseError(f"A grading process could not start: {events or reason}")
+                self.run(CONTROL)  # raises if the fault is the machine's, and not this notebook's
+                stops.append("the grading process left no report")
+                break
             for event in events:
                 if verdict := as_verdict(event.get("verdict"), ids):
                     verdicts[verdict.id] = verdict
@@ -127,7 +133,7 @@ class Runner:
             else:
                 skip.append(steps[-1])
                 stops.append(f"code cell {steps[-1].partition('.')[0][:10]} {reason}")
-        ungraded = "The notebook had to be stopped too often for this to be checked."
+        ungraded = "The notebook kept stopping the grader, so this could not be checked."
         return Outcome([verdicts.get(name) or lost(name, ungraded) for name in job.ids], errors, stops)
 
     def run_all(self, jobs: list[Job], advance: Callable[[], None] = lambda: None) -> list[Outcome]:

@@ -9,6 +9,8 @@ from typing import IO, Any
 
 import psutil
 
+from bedrock_rules.shapes import too_deep
+
 from .launchers import family
 
 MAX_MEMORY = 1_000_000_000
@@ -69,4 +71,4 @@ class Watch:
         for line in self.text.splitlines():
             with suppress(ValueError, RecursionError):
                 parsed.append(json.loads(line))
-        return [event for event in parsed if isinstance(event, dict)]
+        return [event for event in parsed if isinstance(event, dict) and not too_deep(event)]

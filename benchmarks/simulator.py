@@ -1,0 +1,48 @@
+"""A simulated call, beside a boto3 call that a hook answers with a constant."""
+
+import io
+import json
+from functools import partial
+
+import boto3
+from botocore import UNSIGNED
+from botocore.awsrequest import AWSResponse
+from botocore.config import Config
+from urllib3 import HTTPResponse
+
+import bedrock_sim
+from bedrock_rules import DEFAULT_MODEL, Json, diagnose
+from helpers import ChatSession, define_tool
+
+from .timing import race, report
+
+
+@define_tool
+def get_weather(city: str) -> str:
+    """The weather in a city."""
+    return f"Drizzle in {city}"
+
+
+def conversation(length: int) -> list[Json]:
+    """Real exchanges, so that every signature has to be verified."""
+    session = ChatSession(tools=[get_weather])
+    while len(session.messages) <= length:
+        session.send(f"Question {len(session.messages)}: what is the weather in Oslo?")
+    return session.messages
+
+
+def main() -> None:
+    history, simulated = conversation(2000), bedrock_sim.client()
+    request = {"modelId": DEFAULT_MODEL, "toolConfig": {"tools": [get_weather.spec]}}
+    body = json.dumps(simulated.converse(**request, messages=history[:1])).encode()
+    constant = boto3.client(
+        "bedrock-runtime", endpoint_url="http://127.0.0.1:9", config=Config(signature_version=UNSIGNED)
+    )
+    constant.meta.events.register(
+        "before-send", lambda **_: AWSResponse("", 200, {}, HTTPResponse(io.BytesIO(body), preload_content=False))
+    )
+    for length in (1, 21, 201, 2001):
+        calls = [partial(client.converse, **request, messages=history[:length]) for client in (simulated, constant)]
+        ours, theirs = race(*calls, rounds=max(15, 1000 // length))
+        report(f"{length} messages", ours, "constant hook", theirs)
+    report("diagnose, 2001 messages", race(partial(diagnose, history[:2001]))[0], "constant hook", theirs)

@@ -1,0 +1,29 @@
+"""The simulator's estimate of the tokens that one run of every lesson would be billed for."""
+
+import io
+from collections import Counter
+from contextlib import chdir, redirect_stdout
+
+from bedrock_rules import Json
+from bedrock_sim import BACKEND_HEADER
+from coursekit import notebooks
+from coursekit.grading.reading import code_cells
+from helpers import get_client, rebuild_reply
+
+from .timing import ROOT
+
+
+def main() -> None:
+    total: Counter[str] = Counter()
+
+    def count(parsed: Json, **_: object) -> None:
+        if parsed["ResponseMetadata"]["HTTPHeaders"].get(BACKEND_HEADER) == "simulator":
+            if "stream" in parsed:
+                parsed["stream"] = list(parsed["stream"])
+            total.update(rebuild_reply(parsed).usage if "stream" in parsed else parsed["usage"], requests=1)
+
+    get_client().meta.events.register("after-call", count)
+    with chdir(ROOT / "lessons"), redirect_stdout(io.StringIO()):
+        for path in sorted(ROOT.glob("lessons/*.ipynb")):
+            exec("\n".join(code_cells(notebooks.read(path))), {"display": print})
+    print(f"  {total['requests']} requests, {total['inputTokens']} tokens in, {total['outputTokens']} out")
