@@ -50,7 +50,7 @@ def start(
     from jupyterlab.labapp import LabApp
 
     os.chdir(folder)
-    LabApp.launch_instance(
+    LabApp.launch_instance(  # type: ignore[no-untyped-call]
         [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}", *options]
     )
 
