@@ -42,4 +42,4 @@ def validator(schema: Json) -> Any:
 def faults(checker: Any, value: object) -> str:
     """What is wrong with the value, in one line. Empty if nothing is."""
     places = [(".".join(map(str, error.instance_path)), error.message) for error in checker.iter_errors(value)]
-    return "; ".join(f"{place}: {message}" if place else message for place, message in places)
+    return "; ".join(f"{place}: {message}" if place else message for place, message in sorted(places))
