@@ -137,6 +137,8 @@ def build(
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() == "ascii":  # under which neither Python nor Jupyter can use a path with an accent
+        os.execve(sys.executable, [sys.executable, "-m", "coursekit", *sys.argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name must not crash a terminal that lacks its letters
     try:

@@ -1,5 +1,6 @@
 """`course doctor`: is everything in place?"""
 
+import subprocess
 import sys
 from collections.abc import Callable
 from importlib import metadata
@@ -17,7 +18,7 @@ def install() -> str:
 def kernel() -> str:
     from jupyter_client.manager import run_kernel
 
-    with run_kernel(kernel_name="python3") as client:
+    with run_kernel(kernel_name="python3", stderr=subprocess.DEVNULL) as client:
         reply = cast(Any, client).execute_interactive(
             "import helpers, coursekit", timeout=60, output_hook=lambda _: None
         )
