@@ -40,6 +40,8 @@ def install() -> None:
 def main(arguments: "list[str]") -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"The course needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
+    if sys.getfilesystemencoding() == "ascii":  # or .venv could not find a checkout whose path has an accent
+        os.environ["PYTHONUTF8"] = "1"
     install()
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments = ["start", *arguments]

@@ -120,6 +120,6 @@ def test_run_py_installs_again_only_after_a_change_or_a_failure(tmp_path, monkey
 
 def test_accents_work_in_an_ascii_locale(tmp_path):
     put(tmp_path / "élèves/Zoé.ipynb", solved("03"))
-    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "PYTHONPATH": str(ROOT / "src")}
     assert course("grade", "élèves", "--out", "noté", "--no-sandbox", cwd=tmp_path, **ascii_only).returncode == 0
     assert "Zoé,5" in (tmp_path / "noté/grades.csv").read_text("utf-8")

@@ -42,7 +42,7 @@ def test_the_self_test_passes_inside_and_catches_everything_outside(runner):
         "import subprocess, sys; subprocess.run([sys.executable, '-V'])",
         "import fcntl; fcntl.fcntl(1, fcntl.F_SETOWN, os.getppid())",
         "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (999, 999))",
-        "os.memfd_create('x')",
+        "os.symlink({secret!r}, 'mine')",
         "open('big', 'wb').write(bytes(40_000_000))",
     ],
 )
