@@ -4,7 +4,7 @@ import re
 
 from bedrock_rules import Json
 
-from .arguments import fill, invent, schema_of
+from .arguments import fill, invent, resolve, schema_of
 from .situation import Situation
 from .words import concepts, group
 
@@ -61,6 +61,13 @@ def provider(argument: str, situation: Situation) -> Call | None:
     return None
 
 
+def listed(missing: list[str], tool: Json) -> str:
+    """The names of the missing arguments, each with its choices if it has any."""
+    schema = schema_of(tool)
+    choices = {name: resolve(schema["properties"].get(name), schema)["enum"] for name in missing}
+    return ", ".join(f"{name} ({' / '.join(map(str, enum))})" if enum else name for name, enum in choices.items())
+
+
 def wanted_calls(situation: Situation) -> tuple[list[Call], str]:
     """The calls that can be made now, and a question about the first argument that is missing."""
     calls: list[Call] = []
@@ -76,7 +83,7 @@ def wanted_calls(situation: Situation) -> tuple[list[Call], str]:
         elif first := provider(missing[0], situation):
             calls.append(first)
         else:
-            question = question or situation.say("missing", tool=tool["name"], arguments=", ".join(missing))
+            question = question or situation.say("missing", tool=tool["name"], arguments=listed(missing, tool))
     return [call for index, call in enumerate(calls) if call not in calls[:index]], question
 
 

@@ -152,7 +152,7 @@ def rows_result(answer: Any, case: Any) -> None:
     cases=[("sqrt", 81, 9, "factorial"), ("floor", 2.7, 2, "exp")],
     hints=[
         "The model writes both the name and the argument.",
-        "Look the name up in a dict of the two functions, and call it. No `eval`.",
+        "Look the name up in a dict of the two functions, and pass it `arguments['x']`. No `eval`.",
     ],
 )
 def dispatch(answer: Any, case: Any) -> None:

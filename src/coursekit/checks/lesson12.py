@@ -130,6 +130,8 @@ def due_reminders(answer: Any, case: Any) -> None:
         f"With `limit={limit}` you returned more.",
         mistake="unbounded-output",
     )
+    rows = isinstance(got, list) and any(isinstance(item, tuple) for item in got)
+    expect(not rows, f"You returned whole rows: `{got}`.", "Take the text out of each row.")
     same(f"For {guest} on {today} you returned", got, wanted, "Only this guest's, today included, oldest first.")
 
 
@@ -163,6 +165,8 @@ def run_assistant(answer: Any, case: Any) -> None:
             return expect(raised, "The model never answered, but no `RuntimeError` was raised.")
         got = answer(session, "Book me in.", {"book"}, approve)
     names = [name for batch in rounds for name in batch]
+    unasked = ran.count("book") > len(asked)
+    expect(not unasked, "`book` ran without approval.", "Pass `return_tool_requests=True` on every `send`.")
     same(
         "You asked for approval of",
         asked,
