@@ -27,7 +27,8 @@ def python(
     *arguments: object, cwd: Path | None = None, check: bool = True, executable: str = sys.executable
 ) -> Callable[[], str]:
     command = [executable, *map(str, arguments)]
-    return lambda: subprocess.run(command, cwd=cwd, check=check, capture_output=True, text=True).stdout
+    env = os.environ | {"PATH": os.path.dirname(executable) + os.pathsep + os.environ["PATH"]}
+    return lambda: subprocess.run(command, cwd=cwd, env=env, check=check, capture_output=True, text=True).stdout
 
 
 def report(what: str, ours: float, peer: str, theirs: float) -> None:

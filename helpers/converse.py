@@ -67,6 +67,8 @@ def make_request(
     model: str | None = None,
     max_tokens: int | None = None,
 ) -> Json:
+    if isinstance(messages, str | dict):
+        raise TypeError("messages must be a list. Start with messages = [], then add_user_message(messages, ...).")
     request: Json = {"modelId": model or get_model_id(), "messages": list(messages)}
     if system:
         request["system"] = [{"text": system}]

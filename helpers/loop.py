@@ -74,7 +74,7 @@ def generate(
     max_tokens: int | None = None,
     max_turns: int = 10,
     return_tool_requests: bool = False,
-    on_block: Callable[[Json], object] = lambda block: None,
+    on_block: Callable[[Json], object] | None = None,
 ) -> Result:
     """Ask, run the tools that the model requests, and go on until it answers.
 
@@ -83,7 +83,7 @@ def generate(
     if max_turns < 1:
         raise ValueError("max_turns counts requests, so it must be at least 1.")
     result = Result(messages=list(messages or []))
-    history = result.messages
+    history, notify = result.messages, on_block or (lambda block: None)
     if prompt is not None:
         add_user_message(history, prompt)
     runnable = {} if return_tool_requests else by_name(tools or [])
@@ -107,7 +107,7 @@ def generate(
             if reply.stop_reason != ("tool_use" if calls else "end_turn"):
                 raise StoppedEarly(reply)
             for block in reply.parts:
-                on_block(block)
+                notify(block)
             if parts := list(filter(has_content, reply.parts)):  # Bedrock would not take blank text back
                 add_assistant_message(history, parts)
             if not calls or return_tool_requests:
@@ -117,7 +117,7 @@ def generate(
             add_user_message(history, results)
             run_into(results, calls, runnable)
             for block in results:
-                on_block(block)
+                notify(block)
             request = next_request(None)  # forced on every turn, the model could never answer
         raise TooManyTurns(f"Still asking for tools after max_turns={max_turns} requests. The history is in .messages.")
     except BaseException as error:

@@ -9,9 +9,7 @@ def to_blocks(content: Content) -> list[Json]:
     if isinstance(content, str):
         return [{"text": content}]
     if not isinstance(content, list):
-        raise TypeError(
-            f"Content is a string or a list of blocks, not a {type(content).__name__}. Did you mean `parts`?"
-        )
+        raise TypeError("Content is a string or a list of blocks. Put one block in [ ], or pass a reply's parts.")
     return content
 
 

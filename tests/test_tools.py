@@ -174,3 +174,8 @@ def test_a_prompt_names_what_is_wrong(text, values, says):
 def test_a_value_stays_text(value):
     rendered = define_prompt("A {{a}}{{b.c}} Z").render(a=value[:2], b={"c": value[2:]})
     assert (rendered["system"], rendered["messages"]) == (None, [user(f"A {value} Z")])
+
+
+def test_a_question_is_not_taken_for_a_history():
+    with pytest.raises(TypeError, match="add_user_message"):
+        chat("What time is it?")

@@ -122,7 +122,19 @@ def test_the_chat_box_survives_an_error_after_an_action():
     assert log == ["a"] and "Still here." in repr(box.view)
 
 
-def test_the_capstones_suggestions_work_from_start_to_finish():
+def test_a_double_click_does_not_approve_the_next_action(monkeypatch):
+    monkeypatch.setattr("helpers.widgets.approving.DOUBLE_CLICK", 3600)
+    log = []
+    box = widgets.chat_box(ChatSession(tools=[acting(log)]), needs_approval=["act"])
+    with scripted([call("act", what="seen"), call("act", what="unseen")]):
+        box.say("Go")
+        find(box, "Approve").click()
+        find(box, "Approve").click()
+    assert log == ["seen"]
+
+
+def test_the_capstones_suggestions_work_from_start_to_finish(monkeypatch):
+    monkeypatch.setattr("helpers.widgets.approving.DOUBLE_CLICK", 0)
     app = {}
     exec("\n".join(code_cells(notebooks.read(ROOT / "lessons/12_capstone.ipynb"))), app)
     box = widgets.chat_box(app["session"], app["WRITES"], app["ideas"])

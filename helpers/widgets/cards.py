@@ -47,7 +47,7 @@ def tool_use(body: Json) -> Card:
 
 def tool_result(body: Json) -> Card:
     failed = body.get("status") == "error"
-    card = Card("toolResult", "error: the tool failed" if failed else "the tool's answer", "red" if failed else "green")
+    card = Card("toolResult", "an error, or a refusal" if failed else "the tool's answer", "red" if failed else "green")
     for inner in map(describe, body["content"]):
         card.fields += [(inner.kind, inner.text)] if inner.text else [(inner.kind, inner.role), *inner.fields]
         card.images += inner.images

@@ -11,10 +11,10 @@ from ..loop import TooManyTurns
 from ..messages import Content
 from ..results import by_name
 from ..session import ChatSession
-from .approving import decide, question
+from .approving import decide, question, verdict_buttons
 from .cards import Card, describe
 from .panel import Panel, button, row, text_box
-from .rendering import View, note, stack
+from .rendering import View, fixed, note, render, stack
 from .views import PAGE, cards_view, error_view, response_facts
 
 MAX_TURNS = 10
@@ -30,8 +30,7 @@ class ChatBox(Panel):
         self.facts: list[tuple[str, str]] = []
         self.turns = 0
         self.box = text_box("You", "", self.submit)
-        approve = button("Approve", partial(self.answer, True), primary=True)
-        self.verdicts = row(approve, button("Deny", partial(self.answer, False)))
+        self.verdicts = verdict_buttons(self.answer)
         self.entry = row(self.box, button("Send", self.submit, primary=True))
         self.ideas = row(*(button(idea, partial(self.say, idea)) for idea in suggestions))
         super().__init__(below=[self.verdicts, self.entry, self.ideas])
@@ -40,6 +39,8 @@ class ChatBox(Panel):
     def add(self, speaker: str, block: Json) -> None:
         card = describe(block)
         card.number = str(len(self.cards))
+        if speaker == "you":
+            card.colour, card.role = "grey", "what you typed"
         card.heading = speaker if speaker != next((c.heading for c in reversed(self.cards) if c.heading), "") else ""
         self.cards.append(card)
         self.display(self.transcript())
@@ -47,7 +48,8 @@ class ChatBox(Panel):
     def transcript(self) -> View:
         if not self.cards:
             return note("Chat", "Type a message, or pick a suggestion.")
-        return cards_view("Chat", self.cards[-PAGE:], self.facts)
+        view = cards_view("Chat", self.cards[-PAGE:], self.facts)
+        return fixed(render("scrolling.html", body=view.draw(0)), repr(view))
 
     def submit(self) -> None:
         text, self.box.value = self.box.value, ""

@@ -54,7 +54,9 @@ def shape_findings(request: Json, operation: str = "Converse") -> Iterator[Findi
         place = re.search(r"(?:for parameter|parameter in|structure|parameter) ([\w.\[\]]*\w\]?)", line)
         path = re.sub(r"\[(\d+)\]", r".\1", place[1]) if place else "request"
         rule = "tool-shape" if path.startswith("toolConfig.tools") else "shape"
-        yield found("result-not-json" if "document parameter" in line else rule, path, report=line[:500])
+        if "document parameter" in line:  # boto3 names only the innermost key
+            rule, path = "result-not-json", f"(inside a json value) {path}"
+        yield found(rule, path, report=line[:500])
 
 
 def broken_limits(value: Any, name: str, shape: Json) -> Iterator[str]:

@@ -55,7 +55,8 @@ def accepted(sent: Json | list[Json], what: str = "the history") -> None:
     """Bedrock's rules find nothing wrong with this history or request."""
     for finding in diagnose(sent)[:1]:
         history = sent.get("messages") if isinstance(sent, dict) else sent
-        message = f"Bedrock would refuse {what}, at `{finding.path}`: {finding.message}"
+        refuser = "boto3" if finding.error_type == "ParamValidationError" else "Bedrock"
+        message = f"{refuser} would refuse {what}, at `{finding.path}`: {finding.message}"
         shown = history if finding.path.startswith("messages") else None
         raise Wrong(message, f"{finding.cause} {finding.fix}", mistake_behind(finding.rule), shown)
 

@@ -20,7 +20,9 @@ def declared(answer: Any, name: str) -> Json:
 def schema_judges(schema: Json, good: Json, bad: Json, cause: str) -> None:
     checker = validator(schema)
     expect(
-        not (problem := faults(checker, good)), f"Your schema rejects `{good}`: {problem}", "Compare it with the task."
+        not (problem := faults(checker, good)),
+        f"Your schema rejects `{good}`: {problem}",
+        "That input is valid. Is a type too narrow, or an optional field required?",
     )
     expect(faults(checker, bad), f"Your schema allows `{bad}`.", cause)
 

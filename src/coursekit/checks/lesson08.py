@@ -46,7 +46,7 @@ def packing_file(answer: Any, case: Any) -> None:
         prompt = define_prompt(answer, name="packing_file", tools=weather_tools())
         asks_about(prompt, good, ["get_weather"])
     except ValueError as error:
-        raise Wrong(str(error), "Compare the settings with the task.") from None
+        raise Wrong(str(error), "Check the tool's name, and that the types are `string` and `integer`.") from None
     with suppress(ValueError):
         prompt.render(**bad)
         raise Wrong(f"The prompt accepts `{bad}`.", "The schema must require a string and a whole number.")

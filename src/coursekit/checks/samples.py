@@ -74,6 +74,9 @@ def tool(name: str, function: Callable[..., Any], log: list[str] | None = None) 
 
 def result_body(block: Any, call: Json) -> Json:
     """The inside of a toolResult block that answers this call."""
+    expect(
+        not isinstance(block, list), "A result is inside a list of its own.", "`run_tools` returns a list: use `+=`."
+    )
     is_block = isinstance(block, dict) and isinstance(block.get("toolResult"), dict)
     expect(
         is_block, f"Expected a toolResult block, and got `{brief(block)}`.", 'It looks like `{"toolResult": {...}}`.'
