@@ -27,10 +27,10 @@ def install() -> None:
     if PYTHON.exists() and STAMP.exists() and STAMP.read_text() == fingerprint():
         return
     print("Installing the course into .venv. This takes a minute or two, once.", flush=True)
+    whole = STAMP.exists() and PYTHON.exists()  # an install that was cut short may have left half a package
+    STAMP.unlink(missing_ok=True)
     try:
-        # Without a stamp the last install was cut short, and may have left half a package.
-        venv.create(VENV, with_pip=True, clear=not (STAMP.exists() and PYTHON.exists()), symlinks=os.name != "nt")
-        STAMP.unlink(missing_ok=True)
+        venv.create(VENV, with_pip=True, clear=not whole, symlinks=os.name != "nt")
         subprocess.run([PYTHON, "-m", "pip", "install", "-q", "-r", "requirements.txt"], cwd=ROOT, check=True)
     except (subprocess.CalledProcessError, OSError) as error:
         sys.exit(f"The install failed: {error}\nCheck your connection (Debian also needs python3-venv) and run again.")
@@ -41,7 +41,7 @@ def main(arguments: "list[str]") -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"The course needs Python 3.11 or newer, and this is {sys.version.split()[0]}.")
     if sys.getfilesystemencoding() == "ascii":  # or .venv could not find a checkout whose path has an accent
-        os.environ["PYTHONUTF8"] = "1"
+        os.execve(sys.executable, [sys.executable, __file__, *arguments], os.environ | {"PYTHONUTF8": "1"})
     install()
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments = ["start", *arguments]

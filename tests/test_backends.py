@@ -253,8 +253,9 @@ def test_the_local_backend_keeps_the_rules_and_names_a_server_that_is_down(local
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("COURSE_LOCAL_URL", f"http://127.0.0.1:{closed.getsockname()[1]}/v1")
-        with pytest.raises(ClientError, match="ollama serve"):
+        with pytest.raises(ClientError, match="ollama serve") as raised:
             chat(HI)
+    assert not hasattr(raised.value, "__notes__")
 
 
 def test_every_lesson_runs_on_a_model_that_calls_no_tool_unless_forced(local, monkeypatch):
