@@ -58,7 +58,7 @@ def run_in_kernel(cells):
     from nbclient import NotebookClient
 
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in cells])
-    NotebookClient(notebook, timeout=120, allow_errors=True).execute()
+    NotebookClient(notebook, timeout=120, allow_errors=True, coalesce_streams=True).execute()
     return [cell.outputs for cell in notebook.cells]
 
 
