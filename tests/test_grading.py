@@ -278,6 +278,12 @@ def test_an_interrupted_run_leaves_old_results_and_no_process(tmp_path, number):
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["earlier"]
 
 
+def test_the_request_limit_is_for_each_cell_as_in_a_kernel():
+    asking = "from helpers import chat\nfor _ in range({}): chat([{{'role': 'user', 'content': [{{'text': 'Hi'}}]}}])"
+    [outcome] = run_jobs([Job([asking.format(count) for count in (30, 30, 51)], [])], CONFINED)
+    assert list(outcome.errors) == [3]
+
+
 KERNEL_HABITS = [
     "import asyncio\nasync def four(): return 4\nblock_kinds = await four()",
     "find_tool_uses = asyncio.run(four())",  # fails in a kernel, whose loop is running

@@ -63,7 +63,7 @@ async def run_notebook(shell: Shell, job: dict[str, Any], report: Callable[..., 
     if job["guard_network"]:  # only now, since Windows connects a socket to start an event loop
         sys.addaudithook(stay_offline)
     for shell.cell, source in enumerate(job["cells"], 1):
-        shell.statement = 0
+        shell.statement, shell.execution_count = 0, shell.cell  # the request limit tells cells apart by this count
         if not announce(f"{shell.cell}.0"):
             continue
         try:
