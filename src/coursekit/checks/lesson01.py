@@ -1,30 +1,14 @@
 from typing import Any
 
-from bedrock_rules import DEFAULT_MODEL, Json
-from helpers.schemas import faults, validator
+from bedrock_rules import DEFAULT_MODEL
 
 from ..catalogue import exercise
 from ..judging import accepted, brief, expect, predicted, run, same
+from .expectations import (
+    declared,
+    schema_judges,
+)
 from .samples import SPECS, spec, user
-
-
-def declared(answer: Any, name: str) -> Json:
-    """The inside of a toolSpec that Bedrock accepts."""
-    wrapped = isinstance(answer, dict) and "toolSpec" in answer
-    expect(wrapped, f"`{brief(answer, 70)}` has no `toolSpec` key.", mistake="spec-shape")
-    accepted({"modelId": DEFAULT_MODEL, "messages": [user("Hi")], "toolConfig": {"tools": [answer]}}, "this tool")
-    same("The tool's name is", answer["toolSpec"]["name"], name, "Use the name in the task.")
-    return dict(answer["toolSpec"])
-
-
-def schema_judges(schema: Json, good: Json, bad: Json, cause: str) -> None:
-    checker = validator(schema)
-    expect(
-        not (problem := faults(checker, good)),
-        f"Your schema rejects `{good}`: {problem}",
-        "That input is valid. Is a type too narrow, or an optional field required?",
-    )
-    expect(faults(checker, bad), f"Your schema allows `{bad}`.", cause)
 
 
 @exercise(

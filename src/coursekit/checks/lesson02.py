@@ -7,6 +7,9 @@ from helpers.messages import to_blocks
 
 from ..catalogue import exercise
 from ..judging import accepted, replies, returns, same
+from .expectations import (
+    BY_POSITION,
+)
 from .samples import CLOCK, PARIS, SPECS, assistant, message, result, text, thought, user
 
 WRAP = "Wrap a string in one text block, and leave a list alone."
@@ -47,7 +50,7 @@ def add_turn(answer: Any, case: Any) -> None:
         ([text("Before."), PARIS, text("After.")], "Before.\nAfter."),
     ],
     hints=['A text block is one for which `"text" in part` is true.', 'Pass those texts to `"\\n".join(...)`.'],
-    blame={KeyError: "first-block-text", IndexError: "first-block-text"},
+    blame=BY_POSITION,
     without=[text_of],
 )
 def reply_text(answer: Any, case: Any) -> None:

@@ -7,9 +7,10 @@ from helpers import get_current_datetime_schema
 
 from ..catalogue import exercise
 from ..judging import brief, expect, predicted, replies, returns, run, same
+from .expectations import (
+    BY_POSITION,
+)
 from .samples import CLOCK, OSLO, PARIS, ROME, calls_in, text, thought, use, user
-
-BY_POSITION: dict[type[BaseException], str] = {KeyError: "first-block-text", IndexError: "first-block-text"}
 
 
 @exercise(

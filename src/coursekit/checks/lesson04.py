@@ -1,42 +1,28 @@
 from typing import Any
 
-from bedrock_rules import Json
 from bedrock_rules.pairing import unanswered_calls
 from helpers import Reply
 
 from ..catalogue import exercise
-from ..judging import expect, predicted, returns, run, same
-from .samples import CLOCK, OSLO, PARIS, ROME, assistant, calls_in, id_in, result, text, thought, use, user
-
-
-def response(parts: list[Json], stop_reason: str) -> Json:
-    return {"stopReason": stop_reason, "output": {"message": assistant(*parts)}, "usage": {}}
-
-
-def turn_is_kept(messages: list[Json], parts: list[Json]) -> None:
-    """The history's second message is the assistant's turn, whole."""
-    expect(
-        len(messages) > 1 and messages[1].get("role") == "assistant",
-        "No assistant message follows the question.",
-        mistake="turn-not-kept",
-        history=messages,
-    )
-    kept = messages[1]["content"]
-    for kind, mistake in (
-        ("toolUse", "turn-not-kept"),
-        ("reasoningContent", "reasoning-dropped"),
-        ("text", "turn-not-kept"),
-    ):
-        whole = all(part in kept for part in parts if kind in part)
-        expect(
-            whole,
-            f"A `{kind}` block of the reply is missing from the history, or changed.",
-            mistake=mistake,
-            history=messages,
-        )
-    expect(
-        kept == parts, "The stored blocks are not the reply's, in its order.", mistake="turn-not-kept", history=messages
-    )
+from ..judging import predicted, returns, run, same
+from .expectations import (
+    turn_is_kept,
+)
+from .samples import (
+    CLOCK,
+    OSLO,
+    PARIS,
+    ROME,
+    assistant,
+    calls_in,
+    id_in,
+    response,
+    result,
+    text,
+    thought,
+    use,
+    user,
+)
 
 
 @exercise(

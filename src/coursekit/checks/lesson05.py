@@ -2,12 +2,17 @@ import re
 from datetime import date, datetime
 from typing import Any
 
-from bedrock_rules import Json
 from helpers import Reply, run_tools, tool_result
 
 from ..catalogue import exercise
-from ..judging import Wrong, accepted, brief, expect, replies, run, same
-from .lesson04 import response, turn_is_kept
+from ..judging import Wrong, brief, expect, replies, run, same
+from .expectations import (
+    every_call_answered,
+    is_error,
+    is_success,
+    sendable,
+    turn_is_kept,
+)
 from .samples import (
     ATLANTIS,
     CLOCK,
@@ -15,26 +20,16 @@ from .samples import (
     PARIS,
     ROME,
     SPECS,
-    assistant,
     calls_in,
-    every_call_answered,
     forecast,
     id_in,
-    is_error,
-    is_success,
+    response,
     result,
-    result_body,
     text,
     thought,
     use,
     user,
 )
-
-
-def sendable(block: Any, call: Json) -> Json:
-    body = result_body(block, call)
-    accepted([user("Go on."), assistant(call), user(block)], "your result")
-    return body
 
 
 @exercise(

@@ -1,45 +1,13 @@
-from collections.abc import Callable
 from typing import Any
 
 from bedrock_rules import Json
 from bedrock_sim import RunawayLoop, call, turn
-from bedrock_sim.scripting import ScriptEnded
 from helpers import generate
 
 from ..catalogue import exercise
 from ..judging import accepted, brief, expect, predicted, replies, same
-from .lesson04 import turn_is_kept
-from .samples import (
-    CLOCK,
-    OSLO,
-    PARIS,
-    ROME,
-    assistant,
-    every_call_answered,
-    forecast,
-    is_error,
-    is_success,
-    text,
-    thought,
-    tool,
-    use,
-    user,
-)
-
-
-def weather_tools(log: list[str] | None = None) -> list[Any]:
-    return [tool("get_weather", forecast, log), tool("get_time", lambda: "12:00", log)]
-
-
-def gives_up(function: Callable[[], object]) -> bool:
-    """Whether it raises a RuntimeError of its own."""
-    try:
-        function()
-    except ScriptEnded:
-        raise
-    except RuntimeError:
-        return True
-    return False
+from .expectations import every_call_answered, gives_up, is_error, is_success, turn_is_kept
+from .samples import CLOCK, OSLO, PARIS, ROME, assistant, text, thought, tool, use, user, weather_tools
 
 
 @exercise(

@@ -7,7 +7,9 @@ from helpers import Tool
 
 from ..catalogue import exercise
 from ..judging import Wrong, brief, expect, same
-from .lesson01 import schema_judges
+from .expectations import (
+    schema_judges,
+)
 
 BOOKS = [("Emma", "Austen"), ("Persuasion", "Austen"), ("The Third Policeman", "O'Brien"), ("Waves", 'V "W"')]
 

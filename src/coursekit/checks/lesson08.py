@@ -7,14 +7,12 @@ from helpers import define_prompt
 
 from ..catalogue import exercise
 from ..judging import Wrong, brief, expect, replies, returns, run, same
-from .lesson06 import weather_tools
-from .samples import tool
+from .expectations import (
+    offered,
+)
+from .samples import OPUS, tool, weather_tools
 
-OPUS, DEEPSEEK = "global.anthropic.claude-opus-5-5", "us.deepseek.r1-v1:0"
-
-
-def offered(request: Json) -> list[str]:
-    return sorted(item["toolSpec"]["name"] for item in request.get("toolConfig", {}).get("tools", []))
+DEEPSEEK = "us.deepseek.r1-v1:0"
 
 
 def asks_about(prompt: Any, values: Json, tools: list[str]) -> None:

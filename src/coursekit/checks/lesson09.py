@@ -8,8 +8,7 @@ from helpers import StreamAssembler
 
 from ..catalogue import exercise
 from ..judging import Wrong, brief, expect, returns, same
-from .lesson04 import response
-from .samples import CLOCK, OSLO, PARIS, ROME, calls_in, text, thought, use
+from .samples import CLOCK, OSLO, PARIS, ROME, calls_in, response, text, thought, use
 
 ASSEMBLER = [StreamAssembler.add]
 

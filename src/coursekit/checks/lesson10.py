@@ -5,10 +5,13 @@ from bedrock_sim import RunawayLoop, call, reasoning, turn
 
 from ..catalogue import exercise
 from ..judging import expect, replies, same
-from .lesson01 import declared, schema_judges
-from .lesson06 import gives_up
-from .lesson08 import OPUS
-from .samples import is_error, spec, user
+from .expectations import (
+    declared,
+    gives_up,
+    is_error,
+    schema_judges,
+)
+from .samples import OPUS, spec, user
 
 LOW = {"summary": "Lid is loose", "priority": "low"}
 

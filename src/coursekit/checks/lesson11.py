@@ -11,11 +11,15 @@ from helpers.messages import without_reasoning
 
 from ..catalogue import exercise
 from ..judging import Wrong, accepted, brief, expect, replies, returns, run, same
-from .lesson03 import BY_POSITION
-from .lesson04 import response, turn_is_kept
-from .lesson05 import sendable
-from .lesson06 import weather_tools
-from .lesson08 import offered
+from .expectations import (
+    BY_POSITION,
+    every_call_answered,
+    is_error,
+    is_success,
+    offered,
+    sendable,
+    turn_is_kept,
+)
 from .samples import (
     ATLANTIS,
     CLOCK,
@@ -24,17 +28,16 @@ from .samples import (
     ROME,
     assistant,
     calls_in,
-    every_call_answered,
     forecast,
     id_in,
-    is_error,
-    is_success,
+    response,
     result,
     spec,
     text,
     thought,
     tool,
     user,
+    weather_tools,
 )
 
 PARALLEL = [[PARIS, ROME], [thought(), text("All three."), OSLO, CLOCK, ROME]]

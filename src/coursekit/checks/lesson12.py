@@ -10,8 +10,11 @@ from helpers import ChatSession
 
 from ..catalogue import exercise
 from ..judging import Wrong, expect, replies, returns, same
-from .lesson06 import gives_up
-from .samples import is_error, tool
+from .expectations import (
+    gives_up,
+    is_error,
+)
+from .samples import tool
 
 LEAP_DAY, NEXT_DAY = "2028-02-29", "2028-03-01"
 SEATS = [("Ada", LEAP_DAY), ("Ada", NEXT_DAY), ("O'Neil", LEAP_DAY)]

@@ -7,8 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bedrock_rules import Json
-
-from ..judging import brief, expect
+from helpers import Tool
 
 
 def use(name: str, /, **arguments: object) -> Json:
@@ -62,7 +61,6 @@ def forecast(city: str) -> str:
 
 def tool(name: str, function: Callable[..., Any], log: list[str] | None = None) -> Any:
     """A runnable tool that notes each run in `log`."""
-    from helpers import Tool
 
     def logged(**arguments: Any) -> Any:
         if log is not None:
@@ -72,53 +70,15 @@ def tool(name: str, function: Callable[..., Any], log: list[str] | None = None) 
     return Tool(logged, name, f"The {name} tool.", {"type": "object"}, {})
 
 
-def result_body(block: Any, call: Json) -> Json:
-    """The inside of a toolResult block that answers this call."""
-    expect(
-        not isinstance(block, list), "A result is inside a list of its own.", "`run_tools` returns a list: use `+=`."
-    )
-    is_block = isinstance(block, dict) and isinstance(block.get("toolResult"), dict)
-    expect(
-        is_block, f"Expected a toolResult block, and got `{brief(block)}`.", 'It looks like `{"toolResult": {...}}`.'
-    )
-    body: Json = block["toolResult"]
-    sent = body.get("toolUseId")
-    expect(
-        sent == id_in(call), f"The result has the id `{sent}`; expected `{id_in(call)}`.", "Copy it from the request."
-    )
-    return body
+def response(parts: list[Json], stop_reason: str) -> Json:
+    return {"stopReason": stop_reason, "output": {"message": assistant(*parts)}, "usage": {}}
 
 
-def every_call_answered(results: Any, parts: list[Json], what: str) -> list[Json]:
-    """The inside of each result, given that there is one for each call, in order."""
-    calls = calls_in(parts)
-    expect(isinstance(results, list), f"{what} gave `{brief(results)}`; expected a list of result blocks.")
-    if len(results) < len(calls):
-        missing = next(call for call in calls if id_in(call) not in repr(results))
-        mistake = "first-call-only" if len(results) == 1 and missing is not calls[0] else "call-unanswered"
-        counts = (
-            f"{len(results)} result{'' if len(results) == 1 else 's'} for {len(calls)} request{'s' * (len(calls) > 1)}"
-        )
-        expect(False, f"{what} gave {counts}: `{id_in(missing)[:12]}…` has no answer.", mistake=mistake)
-    expect(len(results) == len(calls), f"{what} gave more results than there were requests.", "Answer each one once.")
-    return [result_body(block, call) for block, call in zip(results, calls, strict=True)]
+def weather_tools(log: list[str] | None = None) -> list[Any]:
+    return [tool("get_weather", forecast, log), tool("get_time", lambda: "12:00", log)]
 
 
-def is_error(body: Json, why: str) -> None:
-    expect(body.get("status") == "error", f"{why}, but the result's status is not `error`.", mistake="failure-hidden")
-    content = body.get("content")
-    said = isinstance(content, list) and any(isinstance(item, dict) and any(item.values()) for item in content)
-    expect(said, f"{why}, but the error result has no words.", mistake="failure-hidden")
-
-
-def is_success(body: Json, value: str) -> None:
-    expect(body.get("status") != "error", f"A call that works came back as an error: `{brief(body.get('content'))}`.")
-    expect(
-        value in repr(body.get("content")),
-        f"The result `{brief(body.get('content'))}` lacks the tool's value, {value!r}.",
-    )
-
-
+OPUS = "global.anthropic.claude-opus-5-5"
 PARIS, ROME, OSLO, ATLANTIS = (use("get_weather", city=city) for city in ("Paris", "Rome", "Oslo", "Atlantis"))
 CLOCK = use("get_time")
 SPECS = [spec("get_weather", "city"), spec("get_time")]
