@@ -36,6 +36,7 @@ class Prompt:
             raise ValueError(
                 f"The prompt {name} uses the tools {unknown}, but got {list(available)}. Pass tools=[...]."
             )
+        self.checker = validator(self.input_schema or {})
         self.template: str = parsed.template
         self.defaults: Json = (parsed.input and parsed.input.default) or {}
         self.options: Json = {
@@ -51,10 +52,10 @@ class Prompt:
     def render(self, /, **values: Any) -> Json:
         """The arguments for `generate`."""
         values = plain(self.defaults | values)
-        if self.input_schema and (problem := faults(validator(self.input_schema), values)):
+        if problem := faults(self.checker, values):
             raise ValueError(f"Invalid input for the prompt {self.name}: {problem}")
         turns = self.fill(self.template, values)
-        system = [text for _, text in self.fill(self.options["system"] or "", values)]
+        system = [text for _, text in self.fill(self.options["system"], values)] if self.options["system"] else []
         system += [text for role, text in turns if role == "system"]
         messages = [
             {"role": "assistant" if role == "model" else "user", "content": [{"text": text}]}

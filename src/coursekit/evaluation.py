@@ -129,9 +129,9 @@ def evaluate(exercise_id: str, namespace: Namespace) -> Verdict:
     if not failures:
         return Verdict(item.id, "passed", total, total)
     first = failures[0]
-    history = json.loads(steady_json(first.history))
     if untouched:  # the symptom, and not yet the cause
         return Verdict(item.id, "not attempted", 0, total, steady(f"Not repaired yet. {first.message}"))
+    history = json.loads(steady_json(first.history))
     cause = first.cause or (MISTAKES[first.mistake].advice if first.mistake else "")
     return Verdict(
         item.id, "failed", total - len(failures), total, steady(first.message), cause, first.mistake, history

@@ -1,21 +1,13 @@
 """`course handout`: a runnable copy for students, without solutions or tested answers."""
 
 import zipfile
-from importlib.util import find_spec
 from pathlib import Path
 
 from . import CourseError, notebooks
 from .catalogue import starters
-from .workspace import course_files, files_in
+from .workspace import PACKAGES, course_files, files_in, package_folder
 
 TOP = "bedrock-tool-use-course"
-PACKAGES = {"helpers": "helpers", **{name: f"src/{name}" for name in ("bedrock_rules", "bedrock_sim", "coursekit")}}
-
-
-def package_folder(name: str) -> Path:
-    spec = find_spec(name)
-    assert spec and spec.origin
-    return Path(spec.origin).parent
 
 
 def write_handout(target: Path) -> None:

@@ -78,5 +78,5 @@ def predicted(answer: object, key: str, wanted: object, cause: str) -> None:
     expect(isinstance(answer, dict) and key in answer, f"The answer has no entry {key!r}.", "Keep the starter's keys.")
     got = answer[key]  # type: ignore[index]
     expect(got is not ..., f"{key!r} has no prediction yet.")
-    plain = got.strip().lower() if isinstance(got, str) else list(got) if isinstance(got, tuple) else got
+    plain = got.strip().lower() if isinstance(got, str) else got
     expect(plain == wanted, f"For {key!r} you predicted `{brief(got)}`, which is not what happens.", cause)

@@ -2,6 +2,7 @@
 
 import shutil
 from importlib import metadata
+from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from . import CourseError, notebooks
 from .catalogue import starters
 
 FIRST_LESSON = "lessons/00_start_here.ipynb"
+PACKAGES = {"helpers": "helpers", **{name: f"src/{name}" for name in ("bedrock_rules", "bedrock_sim", "coursekit")}}
 
 
 def checkout() -> Path | None:
@@ -22,6 +24,12 @@ def course_files() -> Path:
         return root
     launcher = next(file for file in metadata.files("bedrock-tool-use-course") or () if file.name == "run.py")
     return Path(launcher.locate()).resolve().parent
+
+
+def package_folder(name: str) -> Path:
+    spec = find_spec(name)
+    assert spec and spec.origin
+    return Path(spec.origin).parent
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -22,15 +22,17 @@ def clues(tool: Json, situation: Situation) -> tuple[frozenset[str], frozenset[s
 
 
 def is_named(tool: Json, situation: Situation) -> bool:
-    return not tool["name"].islower() or not tool["name"].isalpha() if tool["name"] in situation.question else False
+    """Whether the question spells out the tool's name. An ordinary word could be there by chance."""
+    name = tool["name"]
+    return name in situation.question and not (name.islower() and name.isalpha())
 
 
 def score(tool: Json, situation: Situation) -> float:
+    if is_named(tool, situation):
+        return 100
     in_name, in_summary = clues(tool, situation)
     # A tool that acts needs its verb in the question: asking about bookings must not cancel one.
     unasked = concepts(tool["name"]) & group("cues", "risky") - situation.concepts
-    if is_named(tool, situation):
-        return 100
     return 0 if unasked else 3 * len(in_name) + len(in_summary) + len(in_name) / (len(concepts(tool["name"])) or 1)
 
 

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..handout import PACKAGES, package_folder
+from ..workspace import PACKAGES, package_folder
 
 MAX_ADDRESS_SPACE = 4 << 30  # a backstop: the runner stops a process at far less resident memory
 MAX_FILE_SIZE = 32 << 20

@@ -61,7 +61,7 @@ class Record:
             self.notes.append(f"{entry.name} holds no answer to any exercise.")
         if SOLUTION_MARK in data:
             self.notes.append(f"{entry.name} is a copy of the course's solution notebook.")
-        files = companions(entries, entry.inside[:-1])
+        files = companions(entries, entry.inside[:-1]) if notebooks else {}
         self.works += [
             Work(name, entry.name, Job(cells, [item.id for item in exercises_of(name)], files)) for name in notebooks
         ]
