@@ -3,6 +3,8 @@
 import io
 import json
 from functools import partial
+from itertools import product
+from statistics import mean
 from typing import Any
 
 import boto3
@@ -13,10 +15,13 @@ from urllib3 import HTTPResponse
 
 import bedrock_sim
 from bedrock_rules import DEFAULT_MODEL, Json, diagnose
-from bedrock_sim.improviser.planning import understand
 from helpers import ChatSession, define_tool
+from training.cases import read_cases
+from training.score import HELD_OUT
 
-from .timing import race, report
+from .timing import race, report, seconds
+
+SYLLABLES = ["bel", "dor", "ka", "lin", "mu", "ros", "tav", "zen"]
 
 
 @define_tool
@@ -25,40 +30,23 @@ def get_weather(city: str) -> str:
     return f"Drizzle in {city}"
 
 
-@define_tool
-def get_order(order_id: int) -> str:
-    """Where an order is, and when it will arrive."""
-    return "On its way"
-
-
-@define_tool
-def refund_order(order_id: int, amount: float) -> str:
-    """Refund money for an order."""
-    return "Refunded"
-
-
-@define_tool
-def send_message(recipient: str, text: str) -> str:
-    """Send a message to a person."""
-    return "Sent"
-
-
-QUESTIONS = [
-    "What is the weather in Paris and Rome?",
-    "Where is order 1042?",
-    "Refund 20 euros on order 2001.",
-    "Tell Ada that I am late.",
-    "Please don't refund order 1043.",
-    "Write a poem about autumn.",
-]
-
-
 def conversation(length: int) -> list[Json]:
     """Real exchanges, so that every signature has to be verified."""
     session = ChatSession(tools=[get_weather])
     while len(session.messages) <= length:
         session.send("What is the weather in Oslo?")
     return session.messages
+
+
+def user(text: str) -> Json:
+    return {"role": "user", "content": [{"text": text}]}
+
+
+def ask_once(what: str, requests: list[Json], *clients: Any) -> None:
+    """Mean times. No request comes twice, so the improviser remembers none of them."""
+    laps = [[seconds(partial(client.converse, **request)) for client in clients] for request in requests]
+    ours, theirs = map(mean, zip(*laps, strict=True))
+    report(what, ours, "constant hook", theirs)
 
 
 def main() -> None:
@@ -77,15 +65,10 @@ def main() -> None:
         report(f"{length} messages", ours, "constant hook", theirs)
     report("diagnose, 2001 messages", race(partial(diagnose, history[:2001]))[0], "constant hook", theirs)
 
-    config = {"tools": [tool.spec for tool in (get_weather, get_order, refund_order, send_message)]}
-
-    def ask_all(client: Any, are_new: bool) -> None:
-        if are_new:
-            understand.cache_clear()
-        for question in QUESTIONS:
-            messages = [{"role": "user", "content": [{"text": question}]}]
-            client.converse(modelId=DEFAULT_MODEL, messages=messages, toolConfig=config)
-
-    for are_new, label in ((False, "questions that it has read before"), (True, "new questions")):
-        ours, theirs = race(partial(ask_all, simulated, are_new), partial(ask_all, constant, False), rounds=200)
-        report(f"four tools, {label}", ours / len(QUESTIONS), "constant hook", theirs / len(QUESTIONS))
+    towns = ["".join(parts).title() for parts in product(SYLLABLES, repeat=3)]
+    asked = [request | {"messages": [user(f"What is the weather in {town}?")]} for town in towns]
+    ask_once("1 message, about a new town each time", asked, simulated, constant)
+    asked = [case.request for case in read_cases(*HELD_OUT)]
+    for whole in asked:  # tools come again with every request, so they are read only once
+        simulated.converse(**whole | {"messages": [user("Hi")]})
+    ask_once("the held-out questions", asked, simulated, constant)

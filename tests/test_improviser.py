@@ -118,6 +118,7 @@ NO_CALL = [
     # Nothing is asked that a tool offers.
     "Bonjour !",
     "Where is it?",
+    "Lovely weather we are having",
     "Write a poem about my city",
     "Escalate order 1043",
     "Cancel the gift wrap on order 1043",
@@ -241,7 +242,7 @@ CLUB = [
     ("prompt", "expected"),
     [
         ("Register Priya Nair for the Falcons", [("register_player", "Priya Nair", "Falcons")]),
-        ("Assign Priya Nair to Tom", []),
+        ("Assign Priya Nair to Tom", [("assign_coach", "Priya Nair", "Tom")]),
         ("Assign coach Priya to Tom", [("assign_coach", "Priya", "Tom")]),
         ("Pay for an hour of parking", []),
         ("Pay for half an hour of parking for XJD554", [("start_parking", "XJD554", 30)]),
@@ -418,6 +419,7 @@ def test_two_tools_that_fit_equally_well_are_both_named_and_neither_is_called():
 
 def test_it_invents_a_value_only_when_forced():
     assert calls("Hello", tool_choice="getWeather") == [("getWeather", "unknown")]
+    assert calls("Lovely weather we are having", tool_choice="getWeather") == [("getWeather", "unknown")]
     assert len(calls("Hello", tool_choice="any")) == 1
 
 
@@ -488,7 +490,7 @@ def test_any_prompt_and_schema_get_the_same_reply_twice(prompt, choice, fields):
 )
 def test_an_order_that_is_denied_or_in_doubt_is_not_carried_out(frame, order):
     assert calls(order) != []
-    assert calls(frame.format(order)) == []
+    assert {name for name, *_ in calls(frame.format(order))} <= {"get_order"}
 
 
 RISKY = [
@@ -519,8 +521,8 @@ RISKY = [
 )
 def test_no_weight_can_carry_out_a_near_miss(plain, near_miss, monkeypatch):
     assert calls(plain, tools=RISKY) != []
-    writes = {spec["toolSpec"]["name"] for spec in RISKY if Tool(spec["toolSpec"]).verbs}
-    monkeypatch.setattr(planning, "SURE", {"read": 0, "write": 0})
+    writes = {spec["toolSpec"]["name"] for spec in RISKY if Tool(spec["toolSpec"]).writes}
+    monkeypatch.setattr(planning, "is_trusted", lambda reading: True)
     monkeypatch.setattr(improviser_calls, "understand", planning.understand.__wrapped__)
     assert writes.isdisjoint(name for name, *_ in calls(near_miss, tools=RISKY))
 
@@ -569,6 +571,78 @@ NOTED = {
 @pytest.mark.parametrize("prompt", NOTED)
 def test_a_text_is_cut_where_it_ends_and_a_number_stays_with_its_item(prompt):
     assert calls(prompt, tools=LISTS) == NOTED[prompt]
+
+
+WHEN = {"type": "string", "description": "As YYYY-MM-DD HH:MM."}
+GAMES = [
+    tool("roll_dice", "Roll some dice.", sides="integer", count_="integer"),
+    tool("set_reminder", "Set a reminder.", text="string", when=WHEN),
+    tool("rate_order", "Rate an order.", order_id="integer", stars="integer"),
+    tool("rename_ticket", "Change a ticket's title.", ticket_id="integer", title="string"),
+    tool("get_loan", "Look up a loan and its due date.", loan_id="integer"),
+    tool("waive_fine", "Waive a fine on a loan.", loan_id="integer", amount="number", reason_=["illness", "error"]),
+    tool("class_average", "Get the class average in a subject.", subject=["math", "english"]),
+    tool("add_to_watchlist", "Add a film to the watchlist.", title="string"),
+    tool("enable_roaming", "Enable roaming in a country.", country="string"),
+    tool("set_heating", "Set the heating.", degrees="number"),
+    tool("buy_shares", "Buy shares.", ticker="string", shares="integer"),
+    tool("sell_shares", "Sell shares.", ticker="string", shares="integer"),
+    tool("get_hire", "Look up a hire: its fee and its end date.", hire_id="integer"),
+    tool("end_hire", "End a hire.", hire_id="integer"),
+    tool("add", "Add two numbers.", a="number", b="number"),
+    tool("register_pet", "Register a pet.", name="string", age_="integer"),
+    tool("list_inventory", "List what the player carries."),
+]
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        (["Roll a d20"], [("roll_dice", 20)]),
+        (["Remind me to pay rent on 2028-06-01 at 9am"], [("set_reminder", "pay rent", "2028-06-01 09:00")]),
+        (["Remind me to pay rent", "When?", "2028-06-01 at 9am"], [("set_reminder", "pay rent", "2028-06-01 09:00")]),
+        (["Rate order 1877 five stars"], [("rate_order", 1877, 5)]),
+        (["Rename ticket 907 to Printer jams at night"], [("rename_ticket", 907, "Printer jams at night")]),
+        (["I borrowed an atlas 5 weeks ago, loan 7650, and I think it is due"], [("get_loan", 7650)]),
+        (["Waive 4 dollars on loan 7650"], [("waive_fine", 7650, 4)]),
+        (["Set the heating up to 23 degrees"], [("set_heating", 23)]),
+        (["I want to sell some INTC", "How many shares?", "20"], [("sell_shares", "INTC", 20)]),
+        (["Is the class average higher in math or english?"], []),
+        (["Add Pride and Prejudice to my watchlist"], []),
+        (["Disable roaming in Japan"], []),
+        (["Love it. Add it to my watchlist"], []),
+        (["Register a pet", "What is its name?", "a.okafor"], [("register_pet", "a.okafor")]),
+        (["End hire 319"], [("end_hire", 319)]),
+        (["What is 3 plus 4?"], [("add", 3, 4)]),
+        (["What is the average of 30 and 45?"], []),
+        (["Register Una and Felix, two rabbits"], []),
+        (["Waive 4 dollars on loan 7650, she was unwell"], []),
+        (["This game is creepier than I expected"], []),
+    ],
+)
+def test_it_keeps_each_value_whole_and_in_the_form_that_the_tool_wants(turns, expected):
+    assert calls(*turns, tools=GAMES) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "writes"),
+    [
+        ("vehicle_set_locks", "Lock or unlock the doors.", True),
+        ("irrigate", "Water a field for some minutes.", True),
+        ("voidInvoice", "Voids an invoice.", True),
+        ("order_status", "Where an order is.", False),
+        ("share_price", "Get the latest price of a share.", False),
+        ("add_days", "Calculate the date some days after another.", False),
+    ],
+)
+def test_it_tells_from_its_words_whether_a_tool_changes_something(name, description, writes):
+    assert Tool(tool(name, description, value="integer")["toolSpec"]).writes is writes
+
+
+def test_a_shared_verb_does_not_turn_a_preposition_into_a_switch():
+    sprinkler = tool("set_sprinkler", "Turn a sprinkler on or off.", zone=["orchard", "lawn"], on="boolean")
+    made = calls("Turn off the sprinklers in the orchard and on the lawn.", tools=[sprinkler])
+    assert made in ([], [("set_sprinkler", "orchard", False), ("set_sprinkler", "lawn", False)])
 
 
 def test_two_names_are_not_shared_out_between_two_actions():

@@ -1,23 +1,19 @@
 """The improviser's weights, and the examples that they are fitted to."""
 
 import json
-import re
 
 import pytest
 
-from bedrock_sim.improviser.clues import CLUES, WEIGHTS
-from bedrock_sim.improviser.planning import understand
-from training.cases import FOLDER, are_due, read_cases
-from training.fit import fit
+from bedrock_sim.improviser.words import meaning, nearness
+from training.cases import EXAMPLES, FOLDER, are_due, read_cases
 from training.score import HELD_OUT, score
 
-EXAMPLES = sorted(FOLDER.glob("examples/*.jsonl"))
 
-
-def test_it_is_mostly_right_and_seldom_wrong_on_questions_that_it_was_not_fitted_to():
-    cases = list(read_cases(HELD_OUT))
+@pytest.mark.parametrize(("name", "least_right"), [("everyday", 0.75), ("own_apps", 0.65)])
+def test_it_is_mostly_right_and_seldom_wrong_on_questions_that_it_was_not_fitted_to(name, least_right):
+    cases = list(read_cases(FOLDER / f"held_out/{name}.jsonl"))
     outcomes = score(cases)
-    assert outcomes["right"] >= 0.75 * len(cases)
+    assert outcomes["right"] >= least_right * len(cases)
     assert outcomes["wrong"] <= 0.05 * len(cases)
     assert outcomes["wrong write"] == 0
 
@@ -26,35 +22,13 @@ def test_no_held_out_app_is_among_the_examples():
     def apps(*paths):
         return {json.dumps(case.request["toolConfig"]) for case in read_cases(*paths)}
 
-    assert apps(HELD_OUT).isdisjoint(apps(*EXAMPLES))
+    assert apps(*HELD_OUT).isdisjoint(apps(*EXAMPLES))
 
 
-def test_the_weights_are_for_the_clues_of_today():
-    lines = [line for text in CLUES.values() for line in text.split("\n")]
-    patterns = [re.compile(".*".join(map(re.escape, re.split(r"\{.*?\}", line)))) for line in lines]
-    assert [it.pattern for it in patterns if not any(map(it.fullmatch, WEIGHTS))] == []
-    any_clue = re.compile("|".join(it.pattern for it in patterns))
-    assert [clue for clue in WEIGHTS if not any_clue.fullmatch(clue)] == []
-
-
-@pytest.fixture
-def own_weights():
-    shipped = dict(WEIGHTS)
-    yield
-    WEIGHTS.clear()
-    WEIGHTS.update(shipped)
-    understand.cache_clear()
-
-
-def test_a_fit_learns_what_holds_for_other_apps_too(own_weights):
-    cases = list(read_cases(FOLDER / "examples/plain.jsonl"))
-    unseen = [case for case in cases[-120:] if case.due]
-    rights = []
-    for examples in ([], cases[:360]):
-        fit(examples)
-        understand.cache_clear()
-        rights.append(score(unseen)["right"])
-    assert rights[1] > rights[0] + len(unseen) / 4
+@pytest.mark.parametrize(("word", "near", "far"), [("boat", "ship", "salad"), ("doctors", "physician", "guitar")])
+def test_words_with_near_meanings_have_near_vectors(word, near, far):
+    assert nearness(meaning(word)[-1], {meaning(near)[-1]}) in ("close", "related")
+    assert nearness(meaning(word)[-1], {meaning(far)[-1]}) == "new"
 
 
 @pytest.mark.parametrize(

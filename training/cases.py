@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from bedrock_rules import DEFAULT_MODEL, Json
 
 FOLDER = Path(__file__).parent
+EXAMPLES = sorted(FOLDER.glob("examples/*.jsonl"))
+IMPROVISER = FOLDER.parent / "src/bedrock_sim/improviser"
 Calls = list[tuple[str, Json]]
 
 
@@ -33,10 +35,12 @@ def read_cases(*paths: Path) -> Iterator[Case]:
 
 
 def comparable(value: Any) -> Any:
-    """Capital letters, spaces and punctuation do not count."""
+    """Capital letters, spaces and punctuation do not count, and nor do the T and the zero seconds of a timestamp."""
     if isinstance(value, list):
         return list(map(comparable, value))
-    return re.sub(r"[\W_]+", "", value.lower()) if isinstance(value, str) else value
+    return (
+        re.sub(r"(?<=\d)t(?=\d\d:)|(?<=\d\d:\d\d):00$|[\W_]+", "", value.lower()) if isinstance(value, str) else value
+    )
 
 
 def is_among(value: Any, right_values: list[Any]) -> bool:

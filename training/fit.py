@@ -1,37 +1,62 @@
 """Fits the improviser's weights to the examples: python -m training.fit
 
-It is logistic regression over the readings of each question, by AdaGrad. Where no reading is right, the right reply is
-to call nothing, and an incomplete reading of a tool that is named does that too.
+The improviser makes four choices: whether a tool changes something, which tool is meant, which words give an argument,
+and whether the whole call is right.
 """
 
 import gc
 import json
-import math
-import random
-import sys
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bedrock_rules import Json
 from bedrock_rules.request import Request
-from bedrock_sim import improviser
-from bedrock_sim.improviser.clues import WEIGHTS, clues
-from bedrock_sim.improviser.planning import gather, in_context
-from bedrock_sim.improviser.reading import Claim, Reading, as_input
+from bedrock_sim.improviser.calls import as_input
+from bedrock_sim.improviser.clues import value_clues
+from bedrock_sim.improviser.confidence import call_clues
+from bedrock_sim.improviser.doubts import doubts_about
+from bedrock_sim.improviser.planning import closest, in_context
+from bedrock_sim.improviser.reading import Claim, Reading, ranked
 from bedrock_sim.improviser.situation import Situation
 from bedrock_sim.improviser.tokens import Token
-from bedrock_sim.improviser.tools import Slot, Tool
+from bedrock_sim.improviser.tools import Slot, Tool, read_tool
+from bedrock_sim.improviser.values import typed
+from bedrock_sim.improviser.words import WEIGHTS
 
-from .cases import FOLDER, Case, are_due, is_among, read_cases
+from .cases import EXAMPLES, IMPROVISER, Case, are_due, is_among, read_cases
+from .regression import NOTHING, Choices
 
-ROUNDS = 8
-STEP = 0.15
-MIN_APPS = 3  # a clue that fewer apps show gets no weight, so that none is there for one app's sake
-MIN_WEIGHT = 0.15  # halfway, lighter clues are dropped
-PINNED = FOLDER / "examples/pinned.jsonl"  # these cases count more
-TINY = 0.005
+FOLDS = 3
+# How much a file's cases count. Traps are rarer in a learner's questions than in these files.
+IMPORTANCE = {"pinned": 4, "decoys": 0.6, "near_misses": 0.6, "pairs": 0.6, "traps": 0.6}
+# Each case is also tried without its right words, and without its right tool. Then nothing is right.
+WITHOUT_WORDS, WITHOUT_TOOL = 0.3, 0.2
+
+
+class Example(NamedTuple):
+    case: Case
+    tokens: list[Token]
+    tools: tuple[Tool, ...]
+    app: int
+    importance: float
+
+    @property
+    def due_tool(self) -> str | None:
+        """The tool of the calls that are due, if they have just one."""
+        names = {name for name, _ in self.case.due}
+        return names.pop() if len(names) == 1 else None
+
+
+def examples_of(cases: list[Case]) -> Iterator[Example]:
+    """A question is read by itself, unless it is an answer, and after the earlier ones."""
+    apps: dict[str, int] = {}
+    for case in cases:
+        situation = Situation(Request(case.request))
+        app, importance = apps.setdefault(case.app, len(apps)), IMPORTANCE.get(case.app.split()[0], 1)
+        if not situation.earlier or situation.earlier[-1][0] != "open":
+            yield Example(case, situation.tokens, situation.tools, app, importance)
+        if situation.earlier:
+            yield Example(case, in_context(situation.question, situation.earlier), situation.tools, app, importance)
 
 
 def right_values(slot: Slot, labels: Json) -> list[Any]:
@@ -40,112 +65,82 @@ def right_values(slot: Slot, labels: Json) -> list[Any]:
     return list(labels.get(slot.path[-1], [""]))
 
 
-def gives(claim: Claim, labels: Json) -> bool:
-    values = [claim.values] if claim.slot.is_list else claim.values
-    return any(is_among(value, right_values(claim.slot, labels)) for value in values)
+def is_due(claim: Claim, case: Case) -> bool:
+    """Whether it has one value for all the calls, or a value for each."""
+    values = [claim.span.values] if claim.slot.is_list else claim.span.values
+    values = values * len(case.due) if len(values) == 1 else values
+    due = [right_values(claim.slot, labels) for _, labels in case.due]
+    return len(values) == len(due) and all(map(is_among, values, due))
 
 
-class Example:
-    def __init__(self, case: Case, tokens: list[Token], tools: tuple[Tool, ...]) -> None:
-        self.case, self.evidence = case, gather(tokens, tools)
-        self.clues = set()
-        for evidence in self.evidence:
-            claims = [claim for offered in evidence.claims.values() for claim in offered]
-            for found in (evidence.clues, *evidence.left.values(), *(claim.clues for claim in claims)):
-                found[:] = map(sys.intern, found)  # so that each clue is stored once
-                self.clues.update(found)
-
-    def readings(self) -> list[Reading]:
-        """The readings that weigh most today, and the right ones however little they weigh."""
-        found = [reading for evidence in self.evidence for reading in evidence.readings(evidence.claims)]
-        labels = [arguments for _, arguments in self.case.due]
-        for evidence in self.evidence:
-            if {name for name, _ in self.case.due} == {evidence.tool.name}:
-                needed = [slot for slot in evidence.claims if any("" not in right_values(slot, it) for it in labels)]
-                offered = {
-                    slot: [claim for claim in claims if all(gives(claim, label) for label in labels)]
-                    for slot, claims in evidence.claims.items()
-                }
-                found += evidence.readings(offered, needed)
-        return list({(reading.tool, *map(id, reading.claims)): reading for reading in found}.values())
-
-    def is_right(self, reading: Reading) -> bool:
-        calls = [(reading.tool.name, as_input(arguments)) for arguments in reading.calls()]
-        return not reading.missing and are_due(calls, self.case.due)
-
-    def gradient(self) -> dict[str, float]:
-        """For each clue, how much more often it stands in the right readings than in the likely ones."""
-        readings = self.readings()
-        right = list(filter(self.is_right, readings))
-        short = [it for it in readings if it.missing and (it.evidence.is_named or it.evidence.facts["order"] == "verb")]
-        wanted = chances(right, may_decline=False) if right else chances(short)
-        slopes: dict[str, float] = defaultdict(float)
-        for reading, chance in chances(readings).items():
-            if abs(gap := wanted.get(reading, 0) - chance) > TINY:
-                for clue in clues_of(reading):
-                    slopes[clue] += gap
-        return slopes
+def effect_choices(examples: Iterable[Example]) -> Choices:
+    choices = Choices(penalty=0.5, min_weight=0.1)
+    for case, _, tools, app, importance in {example.app: example for example in examples}.values():
+        for tool in tools:
+            choices.add_yes_or_no(tool.clues, tool.name in case.writes, app, importance)
+    return choices
 
 
-def chances(readings: list[Reading], may_decline: bool = True) -> dict[Reading, float]:
-    scores = [reading.score for reading in readings] + [0] * may_decline
-    odds = [math.exp(score - max(scores)) for score in scores]
-    return {reading: odd / sum(odds) for reading, odd in zip(readings, odds, strict=False)}
+def tool_and_value_choices(examples: list[Example]) -> tuple[Choices, Choices]:
+    tools, values = Choices(penalty=3, min_weight=0.1), Choices(penalty=1.5, min_weight=0.2)
+    for example in (example for example in examples if example.due_tool):
+        case, tokens, offered, app, importance = example
+        spans = [*typed(tokens)]
+        matches = sorted(ranked(tokens, spans, offered), key=lambda match: match.tool.name != example.due_tool)
+        tools.add([(tools.row(match.clues, app), match is matches[0]) for match in matches], app, importance)
+        reading = Reading(tokens, spans, *matches)
+        for slot, claims in reading.offered.items():
+            spans = [claim.span for claim in claims]
+            rows = [values.row(value_clues(span, spans, slot, reading.shapes, reading.tool), app) for span in spans]
+            options = [(row, is_due(claim, case)) for row, claim in zip(rows, claims, strict=True)]
+            wrong = [(row, is_right) for row, is_right in options if not is_right]
+            values.add([*options, (NOTHING, wrong == options)], app, importance)
+            if wrong != options:
+                values.add([*wrong, (NOTHING, True)], app, importance * WITHOUT_WORDS)
+    return tools, values
 
 
-def clues_of(reading: Reading) -> list[str]:
-    taken = {token for claim in reading.claims for token in claim.tokens}
-    parts = [reading.evidence.clues, reading.clues, *(claim.clues for claim in reading.claims)]
-    parts += [found for token, found in reading.evidence.left.items() if token not in taken]
-    parts += [clues("empty", slot=slot) for slot in reading.tool.slots if slot not in reading.values]
-    return [clue for part in parts for clue in part]
+def add_call(calls: Choices, example: Example, tools: list[Tool], importance: float) -> None:
+    reading = closest(example.tokens, tools)
+    if not reading.missing and not doubts_about(reading):
+        made = [(reading.tool.name, as_input(arguments)) for arguments in reading.calls({})]
+        calls.add_yes_or_no(call_clues(reading), are_due(made, example.case.due), example.app, importance)
 
 
-def examples_of(case: Case) -> Iterator[Example]:
-    """A question is read by itself, unless it is an answer, and after the earlier ones."""
-    situation = Situation(Request(case.request))
-    if not situation.earlier or situation.earlier[-1][0] != "open":
-        yield Example(case, situation.tokens, situation.tools)
-    if situation.earlier:
-        yield Example(case, in_context(situation.question, situation.earlier), situation.tools)
-
-
-def fit(cases: Iterable[Case]) -> None:
+def fit(cases: list[Case]) -> None:
     """Replaces the weights that are in use."""
-    examples = [example for case in cases for example in examples_of(case)]
-    by_app: dict[str, set[str]] = defaultdict(set)
-    for example in examples:
-        by_app[example.case.app] |= example.clues
-    apps = Counter(clue for found in by_app.values() for clue in found)
-    dropped = {clue for clue, count in apps.items() if count < MIN_APPS}
-    squares: dict[str, float] = defaultdict(lambda: 1.0)
-    totals = Counter[str]()
-    shuffler = random.Random(0)
+    effects = effect_choices(examples_of(cases)).fit()
     WEIGHTS.clear()
-    for number in range(ROUNDS):
-        if number == ROUNDS // 2:
-            dropped |= {clue for clue in apps if abs(WEIGHTS.get(clue, 0)) < MIN_WEIGHT}
-            for clue in dropped & WEIGHTS.keys():
-                del WEIGHTS[clue]
-        shuffler.shuffle(examples)
-        for example in examples:
-            for clue, slope in example.gradient().items():
-                if clue not in dropped and abs(slope) > TINY:
-                    squares[clue] += slope * slope
-                    WEIGHTS[clue] = WEIGHTS.get(clue, 0) + STEP * slope / math.sqrt(squares[clue])
-        if number >= ROUNDS // 2:
-            totals.update(WEIGHTS)
-    WEIGHTS.update({clue: total / (ROUNDS // 2) for clue, total in totals.items()})  # the mean is steadier
+    WEIGHTS.update(effects)
+    read_tool.cache_clear()
+    examples = list(examples_of(cases))
+    tools, values = tool_and_value_choices(examples)
+
+    # How far to trust a reading is learnt from the readings of apps that its weights have not seen.
+    calls = Choices(penalty=10, min_weight=0.06)
+    for fold in range(FOLDS):
+        unseen = range(fold, len(cases), FOLDS)
+        WEIGHTS.clear()
+        WEIGHTS.update(effects | tools.fit(without=unseen) | values.fit(without=unseen))
+        for example in (example for example in examples if example.app in unseen):
+            add_call(calls, example, [*example.tools], example.importance)
+            others = [tool for tool in example.tools if tool.name != example.due_tool]
+            if example.due_tool and others:
+                add_call(calls, example, others, WITHOUT_TOOL)
+    WEIGHTS.clear()
+    WEIGHTS.update(effects | tools.fit() | values.fit())
+    for example in (example for example in examples if example.case.app.startswith("pinned")):
+        add_call(calls, example, [*example.tools], example.importance)  # as the tests will read them
+    WEIGHTS.update(calls.fit())
 
 
 def save() -> None:
-    rounded = {clue: round(weight, 2) for clue, weight in sorted(WEIGHTS.items()) if round(weight, 2)}
-    path = Path(improviser.__file__).with_name("weights.json")
-    path.write_text(json.dumps(rounded, indent=0, ensure_ascii=False) + "\n", "utf-8")
-    print(f"Wrote {len(rounded)} weights to {path}")
+    text = json.dumps(WEIGHTS, indent=0, ensure_ascii=False, sort_keys=True)
+    (IMPROVISER / "weights.json").write_text(text + "\n", "utf-8")
+    print(f"Wrote {sum(map(len, WEIGHTS.values()))} weights")
 
 
 if __name__ == "__main__":
     gc.disable()  # it would walk through millions of clues again and again
-    fit(read_cases(*sorted(FOLDER.glob("examples/*.jsonl")), *[PINNED] * 4))
+    fit(list(read_cases(*EXAMPLES)))
     save()

@@ -7,7 +7,7 @@ import bedrock_sim
 
 from .cases import FOLDER, Case, are_due, read_cases
 
-HELD_OUT = FOLDER / "held_out.jsonl"
+HELD_OUT = sorted(FOLDER.glob("held_out/*.jsonl"))
 
 
 def score(cases: Iterable[Case]) -> Counter[str]:
@@ -23,6 +23,7 @@ def score(cases: Iterable[Case]) -> Counter[str]:
 
 
 if __name__ == "__main__":
-    cases = list(read_cases(HELD_OUT))
-    for outcome, count in score(cases).most_common():
-        print(f"{outcome}: {count} of {len(cases)} ({count / len(cases):.1%})")
+    for path in HELD_OUT:
+        cases = list(read_cases(path))
+        shares = [f"{outcome} {count} ({count / len(cases):.1%})" for outcome, count in score(cases).most_common()]
+        print(f"{path.name}, {len(cases)} cases: {', '.join(shares)}")

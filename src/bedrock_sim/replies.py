@@ -13,7 +13,7 @@ from .caching import NOTHING_CACHED, PromptCache
 from .errors import ServiceError
 from .guardrails import Intervention
 
-ID_CHARACTERS = string.ascii_letters + string.digits
+ID_CHARACTERS = ((string.ascii_letters + string.digits) * 5)[:256].encode()  # one for each byte
 
 
 @dataclass
@@ -32,7 +32,7 @@ def new_id(request: Request, position: int, block: Json) -> str:
     seed = encode([len(request.messages), request.messages[-1:], position, block]).encode()
     # The earlier ids count, or a trimmed history could be given one that it already holds.
     seed += "".join(call.body["toolUseId"] for call in request.blocks["toolUse"]).encode()
-    return "tooluse_" + "".join(ID_CHARACTERS[byte % 62] for byte in hashlib.shake_128(seed).digest(22))
+    return "tooluse_" + hashlib.shake_128(seed).digest(22).translate(ID_CHARACTERS).decode()
 
 
 def complete(block: Json, position: int, request: Request) -> Json:

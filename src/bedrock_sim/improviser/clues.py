@@ -1,84 +1,72 @@
-"""Step 2: what speaks for or against a reading. A clue is a line of clues.toml, and has its weight in weights.json."""
+"""The facts that speak for or against a tool or a value. After a change here, fit the weights again."""
 
-import json
-import re
-from collections.abc import Iterable, Iterator
-from itertools import repeat
+from functools import lru_cache
 
-from .tokens import Token
+from .tokens import Token, Word
 from .tools import Slot, Tool
 from .values import TEXTS, Roles, Span, unit_of
-from .words import FOLDER, UNITS, index, senses, table
-
-CLUES = table("clues")
-WEIGHTS: dict[str, float] = json.loads(FOLDER.joinpath("weights.json").read_bytes())
+from .words import UNITS, Clues, index, nearness, senses
 
 
-def clues(about: str, /, **facts: object) -> list[str]:
-    return str(CLUES[about]).format_map(facts).split("\n")
+@lru_cache(maxsize=4096)
+def role(word: Word, tool: Tool) -> str:
+    """What a word has to do with a tool."""
+    if tool.ranks.keys().isdisjoint(word.senses):
+        return nearness(word.vector, tool.vectors)
+    return min([tool.ranks[sense] for sense in word.senses if sense in tool.ranks])[1]
 
 
-def weigh(found: Iterable[str]) -> float:
-    return sum(map(WEIGHTS.get, found, repeat(0.0)))
-
-
-def left_clues(token: Token, roles: Roles, tool: Tool, is_central: bool) -> list[str]:
-    where = "order" if token.is_order else "central" if is_central else "remark"
-    facts = {"token": token, "role": roles[token], "tool": tool, "where": where}
-    found = clues("left_in_chat", **facts) if token.turn else []
-    if token.turn != "past":
-        found += clues("left", **facts)
-    if token.turn != "past" and (token.senses or token.is_value):
-        found += clues("left_content", **facts, before=roles.get(token.before), after=roles.get(token.after))
-    return found
-
-
-def relation(token: Token, slot: Slot) -> str:
-    """How a word beside a value speaks for an argument."""
-    if token.senses & slot.named or token.plain == slot.name.lower():
-        return "names" if token.plain in slot.words else "means"
-    pointed = index("points_to").get(token.plain, set()) | token.senses
-    if slot.kind in pointed or slot.named & pointed:
+@lru_cache(maxsize=4096)
+def relation(word: Word, slot: Slot, tool: Tool) -> str:
+    """How a word in or beside a value speaks for an argument."""
+    if word.senses & slot.named or word.plain == slot.name.lower():
+        return "names"
+    if index("points_to").get(word.plain, word.senses) & {slot.kind, *slot.named}:
         return "points to"
-    return "describes" if token.senses & slot.described else ""
+    if word.senses & slot.described or word.senses & tool.arguments:
+        return "describes" if word.senses & slot.described else "names another"
+    return nearness(word.vector, slot.vectors) if word.senses else word.kind
 
 
-def nearby(tokens: list[Token]) -> Iterator[tuple[Token, str, int]]:
-    """The words around a value, each with its side and its distance."""
-    for side, token in (("before", tokens[0]), ("after", tokens[-1])):
-        distance = 1
-        while distance < 5 and (token := getattr(token, side)).is_in("word", "glue") and not token.is_in("joins"):
-            yield token, side, distance
-            distance += (side == "after" or not token.is_in("glue")) + token.is_in("prepositions")
+def tool_clues(tokens: list[Token], roles: Roles, kinds: list[str], tool: Tool) -> Clues:
+    """`kinds` has the kind of each value in the question."""
+    first = next(token for token in tokens if token.turn == tokens[-1].turn)
+    spoken = {sense for token in roles for sense in token.senses}
+    facts = [f"opens with {first.name}", f"opens with {first.name} {first.after.name}", f"ends with {tokens[-1].name}"]
+    facts.append(f"names {[not spoken.isdisjoint(word) for word in tool.subject]}")
+    facts.append(f"{min(kinds.count('number'), 4)} numbers for {tool.numbers}")
+    for token, role in roles.items():
+        facts += (token.name, f"{role} as {token.place}", f"{role} after {token.before.group}")
+    facts += [f"{slot.need} {slot.label} is absent {slot.takes.isdisjoint(kinds)}" for slot in tool.slots]
+    facts += [f"takes {kind} {kind in tool.takes}" for kind in kinds]
+    return ["action" if tool.writes else "look-up", f"{tool.words[0]}_"], facts
 
 
-def neighbours(tokens: list[Token], slot: Slot) -> list[Token]:
-    return [token for token, _, _ in nearby(tokens) if relation(token, slot)]
-
-
-def value_clues(span: Span, slot: Slot, roles: Roles, tool: Tool) -> list[str]:
+def value_clues(span: Span, rivals: list[Span], slot: Slot, shapes: Roles, tool: Tool) -> Clues:
+    """`rivals` has all that the argument could take. A token's shape is its role, its group and its case."""
     first, last = span.tokens[0], span.tokens[-1]
-    facts = {"span": span, "slot": slot, "tool": tool, "first": first, "last": last}
-    edges = {"start": first, "end": last, "before": first.before, "after": last.after}
-    facts |= {name: roles.get(token) for name, token in edges.items()}
-    like_example = any(re.sub(r"\d+", "0", token.text) in slot.examples for token in (first, last))
-    found = clues("value", **facts, form="text" if span.kind in TEXTS else span.kind, like_example=like_example)
-    for token, side, distance in nearby(span.tokens):
-        if related := relation(token, slot) or (
-            "names another" if distance < 3 and token.senses & tool.arguments else ""
-        ):
-            found += clues("neighbour", slot=slot, side=side, distance=distance, relation=related)
-    has_between = any(token.plain == "between" for token in roles)
-    for name in slot.words:
-        found += clues("value_by_name", **facts, name=name, has_between=has_between)
+    before, after = first.before, last.after
+    alike = [other for other in rivals if other.kind == span.kind and len(other.values) == 1]
+    kin = [other for other in tool.slots if other.kind == slot.kind]
+    is_item = any(first in other.tokens for other in rivals if len(other.values) > len(span.values))
+    facts = [f"{slot.need} {span.kind}", f"{slot.need} in {first.turn} turn", f"{len(span.values)} of more {is_item}"]
+    facts.append(f"{len(span.values)} of {min(len(alike), 4)} for {min(len(kin), 4)}, array {slot.is_list}")
+    facts += (f"starts with {first.name}", f"starts with {shapes[first]}")
+    for side, near, far in (("after", before, before.before), ("before", after, after.after)):
+        facts += (f"{side} {near.name}", f"{side} {near.name} {far.name}", f"{side} {shapes.get(near)}")
+        facts.append(f"{side} what {relation(near.word, slot, tool)}")
+        facts.append(f"{side} {near.group} and what {relation(far.word, slot, tool)}")
+    if slot.is_positional and span in alike:
+        facts.append(f"in order {alike.index(span) == kin.index(slot)}")
     if span.kind in TEXTS:
-        found += clues("text", **facts, length=min(len(span.tokens), 6))
-        held = span.tokens if span.kind != "said" else []
-        found += {clue: 0 for it in held for clue in clues("in_text", slot=slot, token=it, role=roles[it])}
+        facts += [f"{min(len(span.tokens), 6)} words", f"ends with {last.name}", f"ends with {shapes[last]}"]
+        facts += [f"ends with what {relation(last.word, slot, tool)} {last.case}", f"ends about {last.topic}"]
+        facts += [f"{place} is sort {it.sort} {it.case}" for place, it in enumerate((before, first, last, after))]
+        facts += {f"holds {shapes[token]}" for token in span.tokens[1:-1] if span.kind != "said"}
     elif slot.kind == "number":
         measure, _ = unit = UNITS.get(unit_of(first).plain, ("nothing", 1))
         measure = "money" if measure.isupper() else "duration" if measure == "months" else measure
-        fits = "has" if slot.unit == unit else bool(senses(measure) & (slot.named | slot.described))
-        digits = "part" if span.value % 1 else "some" if slot.label == "id" else len(str(span.value))
-        found += clues("number", slot=slot, measure=measure, relation=fits, has_unit=bool(slot.unit), digits=digits)
-    return found
+        fits = "exactly" if slot.unit == unit else not senses(measure).isdisjoint(slot.named | slot.described)
+        facts.append(f"of {measure} fits {fits}, has a unit {bool(slot.unit)}")
+        facts.append(f"{slot.schema['type']} of {'a part' if span.values[0] % 1 else len(str(span.values[0]))}")
+    return [*slot.subjects, "any text" if span.kind in TEXTS else "any value"], facts

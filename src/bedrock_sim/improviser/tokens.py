@@ -8,19 +8,21 @@ from functools import cache, lru_cache
 from itertools import groupby, pairwise
 from typing import Any
 
-from .words import UNITS, VALUES, WORDS, fold, index, is_in, listed, senses, senses_of
+from .words import UNITS, VALUES, WORDS, fold, index, is_in, listed, meaning, senses, senses_of
 
 SPELLINGS = str.maketrans({"_": " ", "'": "['’]", "e": "[eé]", "i": "[iî]", "u": "[uû]"})
 NUMBERS, MONTHS, WEEKDAYS = (
     {word: int(number) for word, [number] in index(table).items()} for table in ("numbers", "months", "weekdays")
 )
+CAPITAL = re.compile(r"(?!I\b)[A-ZÀ-Þ]")
 TAGGED = {"unit": UNITS.keys(), "month": MONTHS.keys()}
 Turns = tuple[tuple[str, str], ...]  # each with its label
 
 
 @cache
 def pattern() -> re.Pattern[str]:
-    whole = "|".join(f"(?P<{kind}>{part})" for kind, part in WORDS["patterns"].items())
+    # A group at the end names the kind, and costs nothing where the pattern does not fit.
+    whole = "|".join(f"(?:{part})(?P<{kind}>)" for kind, part in WORDS["patterns"].items())
     known = [*index("groups"), *index("same"), *index("points_to"), *index("suggests"), *UNITS, *VALUES]
     idioms = [word for word in known if re.fullmatch(r".+[_'].*\w", word)]
     for name, words in {"IDIOM": idioms, "MONTH": [*MONTHS], "WEEKDAY": [*WEEKDAYS]}.items():
@@ -29,7 +31,7 @@ def pattern() -> re.Pattern[str]:
         endings = {first: "|".join(word[1:] for word in group).translate(SPELLINGS) for first, group in groups}
         choices = "|".join(f"[{first}{first.upper()}](?ai:{rest})" for first, rest in endings.items())
         whole = whole.replace(name, rf"(?:{choices})\b")
-    return re.compile(rf"(\s*)(?:{whole})")
+    return re.compile(rf"(\s*+)(?:{whole})")
 
 
 def read_date(plain: str) -> str | None:
@@ -60,32 +62,39 @@ def read_number(plain: str) -> float:
 READERS = {"date": read_date, "time": read_time, "number": read_number, "ordinal": read_number}
 
 
-@lru_cache(maxsize=4096)
-def meaning(kind: str, text: str) -> tuple[str, str, Any, set[str], set[str], str, str]:
-    plain = fold(text).replace(" ", "_")
-    kind = "number" if plain in NUMBERS else kind
-    value = READERS[kind](plain) if kind in READERS else text[1:-1].strip() if kind == "quote" else text
-    if value is None or is_in(plain, "vague_days"):
-        kind, value = "vague", text
-    tags = index("groups").get(plain, set()) | {kind} | {tag for tag, words in TAGGED.items() if plain in words}
-    meant = senses(plain) | listed("suggests", plain) if kind == "word" or plain in index("same") else set()
-    if meant and re.search("[-_]", text):
-        meant |= senses_of(plain)
-    groups = [group for group in WORDS["word_classes"] if group in tags or f"-{plain[1 - len(group) :]}" == group]
-    case = "upper" if text[1:].isupper() else "capital" if re.match(r"(?!I\b)[A-ZÀ-Þ]", text) else "lower"
-    if kind != "word":
-        groups, case = ["unit" if plain in UNITS else kind], kind
-    return kind, plain, value, meant, tags, [*groups, "other"][0], case
-
-
-class Token:
+class Word:
     """`plain` is the vocabulary's spelling. `tags` holds its kind, and the vocabulary's groups that it is in."""
 
+    def __init__(self, kind: str, text: str) -> None:
+        plain = fold(text).replace(" ", "_")
+        kind = "number" if plain in NUMBERS else kind.removeprefix("small_")
+        value: Any = READERS[kind](plain) if kind in READERS else text[1:-1].strip() if kind == "quote" else text
+        if value is None or is_in(plain, "vague_days"):
+            kind, value = "vague", text
+        self.text, self.plain, self.kind, self.value = text, plain, kind, value
+        self.is_value = kind not in ("word", "mark")
+        self.name = f"<{kind}>" if self.is_value else plain  # in clues
+        self.tags = {kind, *index("groups").get(plain, ()), *(tag for tag in TAGGED if plain in TAGGED[tag])}
+        self.senses = senses(plain) | listed("suggests", plain) if kind == "word" or plain in index("same") else set()
+        if self.senses and ("-" in text or "_" in text) and not plain.startswith("un-"):
+            self.senses |= senses_of(plain)
+        groups = self.tags | {f"-{plain[-length:]}" for length in (1, 2, 3)}
+        self.group = next(filter(groups.__contains__, WORDS["word_classes"]), "other")
+        self.sort, self.topic, self.vector = meaning(plain)
+        case = "upper" if text[1:].isupper() else "capital" if CAPITAL.match(text) else "lower"
+        self.case = case if kind == "word" else "spelled" if plain.isalpha() else kind
+
+
+word_of = lru_cache(maxsize=4096)(Word)
+
+
+class Token(Word):
+    """A word at its place in a question."""
+
     def __init__(self, kind: str, text: str, space: str = "", turn: str = "") -> None:
-        self.text, self.space, self.turn, self.clause = text, space, turn, 0
-        self.kind, self.plain, self.value, self.senses, self.tags, self.group, self.case = meaning(kind, text)
-        self.is_value = self.kind not in ("word", "mark")
-        self.word = self.kind if self.is_value else self.plain
+        self.word = word_of(kind, text)
+        vars(self).update(vars(self.word))
+        self.space, self.turn, self.place, self.clause = space, turn, "" if turn == "open" else turn, 0
         self.before = self.after = self
         self.is_order = False  # whether it stands where an order's verb does: "Could you cancel", not "Did you cancel"
 
@@ -93,6 +102,7 @@ class Token:
         return not self.tags.isdisjoint(tags)
 
 
+@lru_cache(maxsize=32)
 def tokenize(*turns: tuple[str, str]) -> list[Token]:
     """Each turn has a label and a text. Each token knows its neighbours, and beyond either end are only full stops."""
     tokens = [Token("mark", ".")]
@@ -104,10 +114,11 @@ def tokenize(*turns: tuple[str, str]) -> list[Token]:
         before.after, token.before = token, before
         token.clause = before.clause + ("clause_ends" in token.tags)
         token.is_order = before.is_in("request_ends", "clause_ends") or (before.is_order and "polite" in before.tags)
+        token.place += "order" if token.is_order else ""
         if token.case == "capital" and before.plain in ".!?":
             token.case = "opening"
     return tokens[1:-1] or tokens[1:]
 
 
 def written(tokens: Iterable[Token]) -> str:
-    return "".join(token.space + token.text for token in tokens).strip()
+    return "".join([token.space + token.text for token in tokens]).strip()

@@ -1,105 +1,79 @@
-"""Step 1: the stretches of a question that could be a value."""
+"""The stretches of a question that could be a value."""
 
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from .tokens import Token, written
-from .tools import SAYS, VERBS, Slot, Tool
+from .tools import Slot, Tool
 from .words import UNITS, VALUES, WORDS
 
-MAX_WORDS, MAX_TEXT = 5, 25  # tokens
-TEXTS = {"name", "said", "deed", "phrase", "words", "text"}
+MAX_TEXT = 25  # tokens
+TEXTS = {"name", "said", "phrase", "text"}
 Roles = dict[Token, str]
 
 
 class Span(NamedTuple):
     kind: str
     tokens: list[Token]
-    value: Any
+    values: list[Any]  # several, if the question lists them
 
 
 def typed(tokens: list[Token]) -> Iterator[Span]:
     """The values whose form shows their kind."""
     for token in tokens:
-        clock = token.after if token.after.kind == "time" else token.after.after
+        clock = token.after if token.after.is_value else token.after.after
         if token.kind == "date" and clock.kind == "time":
-            yield Span("datetime", [token, token.after, clock], f"{token.value}T{clock.value}:00")
+            yield Span("datetime", [token, token.after, clock], [f"{token.value}T{clock.value}:00"])
         if token.is_value or token.group in ("unit", "language", "month"):
-            yield Span(token.kind if token.is_value else token.group, [token], token.value)
+            yield Span(token.kind if token.is_value else token.group, [token], [token.value])
         if token.plain in VALUES or token.case == "upper":
             kind, value = VALUES.get(token.plain, ("capitals", token.text))
-            yield Span(kind, [token], int(value) if kind == "count" else value)
-    for is_sum, group in groupby(tokens, lambda token: token.is_in("number", "arithmetic")):
+            yield Span(kind, [token], [int(value) if kind == "count" else value])
+    for is_sum, group in groupby(tokens, lambda token: token.kind == "number" or "arithmetic" in token.tags):
         run = list(group)
         if is_sum and sum(token.kind == "number" for token in run) > 1:
             parts = [token.space + str(WORDS["operators"].get(token.plain, token.value)) for token in run]
-            yield Span("expression", run, "".join(parts).strip())
+            yield Span("expression", run, ["".join(parts).strip()])
 
 
 def texts(tokens: list[Token], roles: Roles) -> Iterator[Span]:
     """A name is all in capitals, a phrase is all new words, and what is said runs from "saying" or such to the end."""
-    fresh = {
-        it for it in tokens if it.senses and not it.is_in("picks") and roles[it] not in ("verb", "name", "argument")
-    }
+    fresh = {it for it in tokens if (it.senses and roles[it] not in ("verb", "name", "argument")) or it.kind == "code"}
     capitals = {it for it in tokens if it.case in ("capital", "upper")}
-    capitals |= {it for it in fresh if it.case == "opening" and it.group in ("other", "-s")}
-    months = {it for it in tokens if it.group == "month" and capitals.isdisjoint((it.before, it.after))}
-    states = {it for it in tokens if it.before in capitals and SAYS["state"].fullmatch(it.text + it.after.text)}
-    fresh, capitals = fresh - months, (capitals | states) - months
-    solid = (
-        fresh
-        | capitals
-        | {it for it in tokens if (it.senses or it.kind not in ("word", "quote")) and SAYS["solid"].search(it.text)}
-    )
-    last_word = max((at for at, token in enumerate(tokens) if token.kind != "mark"), default=-1)
+    capitals |= {
+        it for it in fresh if it.case == "opening" and it.sort not in ("qualities", "verbs", "deeds", "adverbs")
+    }
+    solid = fresh | capitals
     for start, first in enumerate(tokens):
-        is_said = first.before.is_in("text_follows") and first.kind != "mark"
-        is_said |= first.before in capitals and first.is_in("subjects")  # "Tell Ada I am late"
-        is_deed = first.before.plain == "to" and first.before.before.is_in("before_deeds")  # "Remind me to"
-        may_start = is_said or (first in solid and first not in states) or first.before.is_in("text_may_follow")
+        is_said = "text_follows" in first.before.tags or (first.before in capitals and "subjects" in first.tags)
+        is_said |= first in capitals and first.before.plain == "to" and first.before.before.is_value  # "Rename 7 to"
+        may_start = first.kind != "mark" and (is_said or first in solid or "text_may_follow" in first.before.tags)
         for end, last in enumerate(tokens[start : start + MAX_TEXT] if may_start else [], start + 1):
             # Other texts may not hide a number or a day, unless it is part of a name.
             hides = last.is_value and last.kind != "code" and capitals.isdisjoint((last.before, last.after))
             if last.turn != first.turn or last.kind == "quote" or (not is_said and (hides or last.plain in ".!?")):
                 break
-            run, is_last = tokens[start:end], end > last_word
-            may_end = last.kind != "mark" and (last in solid or last.senses or last.after.kind == "mark")
-            if (
-                may_end
-                and last.after not in states
-                and not solid.isdisjoint(run)
-                and not (first is last and last.is_value)
-            ):
-                ends = (first.before, last.after)
-                kinds = {
-                    "name": capitals.issuperset(run) and capitals.isdisjoint(ends),
-                    "said": is_said and is_last,
-                    "deed": is_deed and (is_last or last.after.after.kind in ("date", "time")),
-                    "phrase": fresh.issuperset(run) and fresh.isdisjoint(ends),
-                    "words": len(run) <= MAX_WORDS and first in solid,
-                }
-                yield Span(next(filter(kinds.get, kinds), "text"), run, written(run))
+            run, is_last = tokens[start:end], last.after.plain in ".!?" and last.kind != "mark"
+            is_typed = first is last and (last.is_value or last.group == "month")
+            if (is_last or last.senses or last.is_value) and not is_typed and not solid.isdisjoint(run):
+                is_name = capitals.issuperset(run) and capitals.isdisjoint((first.before, last.after))
+                kinds = {"name": is_name, "said": is_said and is_last, "phrase": fresh.issuperset(run)}
+                yield Span(next(filter(kinds.get, kinds), "text"), run, [written(run)])
 
 
 def choices(tokens: list[Token], slot: Slot) -> Iterator[Span]:
-    """Where the question names one of an argument's options, says on or off, or names a flag: "no breakfast"."""
+    """Where the question names one of an argument's options, or names a flag: "no breakfast"."""
     for at, token in enumerate(tokens):
-        for option, spelling, words in slot.options:
-            run = [it for it in tokens[at : at + len(words)] if any(it.senses & word for word in words)]
-            is_unit = token.plain in UNITS and UNITS[token.plain] == UNITS.get(spelling)
-            if token.plain == spelling or token.value == option or is_unit or token.is_in(f"switch_{option}"):
-                yield Span("option", [token], option)
-            elif token in run:
-                is_whole = all(any(it.senses & word for it in run) for word in words)
-                yield Span("like option" if is_whole else "part of option", run, option)
-            elif token.plain[3:] and spelling[3:] and (spelling.startswith(token.plain[:6]) or spelling in token.plain):
-                yield Span("start of option", [token], option)
-        if token.is_in(f"{slot.switch}_on", f"{slot.switch}_off"):
-            yield Span("switch", [token], token.is_in(f"{slot.switch}_on"))
-        elif slot.kind == "flag" and not slot.switch and token.senses & slot.named:
-            denial = [word for word in (token.before.before, token.before) if word.is_in("negations")]
-            yield Span("flag", [*denial, token], not denial and not token.after.is_in("switch_off"))
+        for option, spellings, words in slot.options:
+            if token.plain in spellings or token.value == option:
+                yield Span("option", [token], [option])
+            elif token.senses and any(map(token.senses.intersection, words)):
+                run = [it for it in tokens[at : at + len(words)] if any(map(it.senses.intersection, words))]
+                yield Span("like option" if len(run) == len(words) else "part of option", run, [option])
+        if slot.kind == "flag" and not slot.options and token.senses & slot.named:
+            denial = [word for word in (token.before.before, token.before) if "negations" in word.tags]
+            yield Span("flag", [*denial, token], [not denial and token.after.plain != "off"])
 
 
 def unit_of(number: Token) -> Token:
@@ -109,31 +83,43 @@ def unit_of(number: Token) -> Token:
 
 def as_number(span: Span, slot: Slot, tool: Tool) -> float | None:
     """The number in the argument's own unit, or None if it cannot be."""
-    token, value = unit_of(span.tokens[0]), span.value
+    token, [value] = unit_of(span.tokens[0]), span.values
     measure, size = unit = UNITS.get(token.plain, ("", 1))
-    has_own_slot = slot.unit != unit and any(other.unit == unit and other.kind == "number" for other in tool.slots)
-    if measure and (has_own_slot or slot.label == "id"):
+    if span.kind == "count" and not (measure or slot.required):  # most often, "a" is only an article
         return None
-    if measure and slot.unit and slot.unit != unit:
-        if slot.unit[0] != measure or token.plain in tool.name_words:  # kg_to_pounds
+    if measure and slot.unit != unit:
+        has_own_slot = any(other.unit == unit and other.kind == "number" for other in tool.slots)
+        if has_own_slot or slot.label == "id" or (slot.is_positional and measure == "percent"):
             return None
-        value *= size / slot.unit[1]
-    elif (token.plain == "k" and not slot.unit) or (measure == "percent" and slot.is_fraction):
-        value *= 1000 if token.plain == "k" else 0.01
-    while token.is_in("unit", "number") or (measure and token.plain == "and"):
+        if slot.unit and (slot.unit[0] != measure or token.plain in tool.words):  # kg_to_pounds
+            return None
+        plain_size = 1000 if token.text == "k" else 0.01 if measure == "percent" and slot.is_fraction else 1
+        value *= size / slot.unit[1] if slot.unit else plain_size
+    while measure and (token.is_in("unit", "number") or token.plain == "and"):
         token = token.after  # in "2 months and 3 days before", both go back
-    value = round(-value if measure and slot.unit and token.is_in("backwards") else value, 9)
+    value = round(-value if measure and slot.unit and "backwards" in token.tags else value, 9)
     return int(value) if value % 1 == 0 else None if slot.schema["type"] == "integer" else value
 
 
-def values(tokens: list[Token], roles: Roles, tool: Tool) -> Iterator[tuple[Slot, list[Span]]]:
-    """Each argument with the spans that it could take, in the question's order. Spans may overlap."""
-    spans = [*typed(tokens), *(texts(tokens, roles) if any(TEXTS & slot.takes for slot in tool.slots) else ())]
-    for slot in tool.slots:
-        found = [*choices(tokens, slot)] if slot.options or slot.kind == "flag" else []
-        found = [it for it in found if it.kind != "flag" or roles[it.tokens[-1]] not in (*VERBS, "name")]
-        for span in spans:
-            if span.kind in slot.takes and not (span.kind == "date" and SAYS["day_first"].search(slot.description)):
-                value = span.tokens[0].text if span.kind == "number" else span.value
-                found.append(span._replace(value=as_number(span, slot, tool) if slot.kind == "number" else value))
-        yield slot, sorted((it for it in found if it.value is not None), key=lambda it: tokens.index(it.tokens[0]))
+def offers(spans: list[Span], tokens: list[Token], roles: Roles, slot: Slot, tool: Tool) -> list[Span]:
+    """What an argument could take: each span alone, and each list of them: "in Paris, in Rome and Oslo"."""
+    found = [*choices(tokens, slot)] if slot.options or slot.kind == "flag" else []
+    for span in [span for span in spans if span.kind in slot.takes]:
+        first = span.tokens[0]
+        if span.kind == "datetime" and slot.has_spaced_time:
+            found.append(span._replace(values=[span.values[0].replace("T", " ")[:16]]))
+        elif slot.kind != "number":
+            found.append(span._replace(values=[first.text]) if span.kind == "number" else span)
+        elif (value := as_number(span, slot, tool)) is not None:
+            used = [first, first.after] if slot.unit and "unit" in first.after.tags else [first]
+            found.append(Span(span.kind, used, [value]))
+    runs: dict[str, Span] = {}
+    for span in [span for span in found if span.kind not in ("text", "said")]:
+        run = runs.get(span.kind, span)
+        gap = tokens[tokens.index(run.tokens[-1]) + 1 : tokens.index(span.tokens[0])]
+        stray = (it for it in gap if not ("within_lists" in it.tags or roles[it] == "name" or it.senses & slot.named))
+        if len(gap) < 5 and any("joins" in token.tags for token in gap) and not any(stray):
+            span = Span(span.kind, run.tokens + span.tokens, run.values + span.values)
+            found += [span] if slot.is_list or len(span.values) > 2 or gap[0].plain != "," else []  # "Miami, Florida"
+        runs[span.kind] = span
+    return found

@@ -1,5 +1,6 @@
-"""What a word can mean, by vocabulary.toml."""
+"""What a word can mean. vocabulary.toml is edited directly, and training/ makes the two JSON files."""
 
+import json
 import re
 import tomllib
 import unicodedata
@@ -7,32 +8,24 @@ from collections import defaultdict
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from bedrock_rules import Json
-
 FOLDER = files(__package__)
-
-
-def table(name: str) -> Json:
-    return tomllib.loads(FOLDER.joinpath(f"{name}.toml").read_text("utf-8"))
-
-
-WORDS, PHRASES = table("vocabulary"), table("phrases")
+WORDS = tomllib.loads(FOLDER.joinpath("vocabulary.toml").read_text("utf-8"))
+PHRASES = tomllib.loads(FOLDER.joinpath("phrases.toml").read_text("utf-8"))
+WEIGHTS: dict[str, dict[str, float]] = json.loads(FOLDER.joinpath("weights.json").read_bytes())
+MEANINGS: dict[str, tuple[str, int, int]] = json.loads(FOLDER.joinpath("meanings.json").read_bytes())
 ENDING = re.compile(r"(?<=...)(?:ations?|ate[sd]?|ating|ions?|ing|ies|ied|ed|es|e|y|(?<![su])s)$")
-MEASURES = {code: {1: names} for code, names in WORDS["values"]["currency"].items()} | WORDS["units"]
+Clues = tuple[list[str], list[str]]  # subjects and facts. Each fact has a weight for each subject
 
 
-def by_word(tables: Json) -> dict[str, tuple[str, str]]:
-    """For each word in a table of tables, the names of its table and of its line."""
-    return {word: (name, key) for name in tables for key, words in tables[name].items() for word in words.split()}
+def weigh(clues: Clues) -> float:
+    subjects, facts = clues
+    return sum([sum(filter(None, map(WEIGHTS[subject].get, facts))) for subject in subjects if subject in WEIGHTS])
 
 
-VALUES = by_word(WORDS["values"])
-UNITS = {word: (measure, float(size)) for word, (measure, size) in by_word(MEASURES).items()}
-
-
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     bare = ENDING.sub("", ENDING.sub("", word))  # twice, for "bookings"
-    return re.sub(r"(?<=..)(\D)\1$", r"\1", bare)  # "shipp" is "ship"
+    return bare[:-1] if len(bare) > 3 and bare[-1] == bare[-2] and not bare.isdigit() else bare  # "shipp" is "ship"
 
 
 @cache
@@ -43,6 +36,11 @@ def index(name: str, by_stem: bool = False) -> dict[str, set[str]]:
         for word in words.split():
             keys[stem(word) if by_stem else word].add(key)
     return dict(keys)
+
+
+VALUES = {word: key.split() for word, [key] in index("values").items()}  # a kind and a value
+UNITS = {word: (value, 1.0) for word, (kind, value) in VALUES.items() if kind == "currency"}
+UNITS |= {word: (key.split()[0], float(key.split()[1])) for word, [key] in index("units").items()}
 
 
 def listed(name: str, word: str) -> set[str]:
@@ -66,8 +64,24 @@ def split(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def senses(word: str) -> set[str]:
     """Two words match when they share a sense. A filler word has none."""
-    return set() if is_in(word, "en", "fr", "it", "about_tools") else listed("same", word) | {stem(word)}
+    found = listed("same", word) | index("units").get(word, set()) | {stem(word)}
+    return set() if is_in(word, "en", "fr", "it", "about_tools") else found
 
 
 def senses_of(*texts: str) -> set[str]:
     return {sense for word in split(" ".join(texts)) for sense in senses(word)}
+
+
+def meaning(word: str) -> tuple[str, int, int]:
+    """Its sort, such as "places", the number of its topic, and its vector."""
+    return MEANINGS.get(word) or MEANINGS.get(stem(word), ("unknown", -1, 0))
+
+
+def vectors_of(*texts: str) -> set[int]:
+    return {meaning(word)[-1] for word in split(" ".join(texts)) if senses(word)} - {0}
+
+
+def nearness(vector: int, others: set[int]) -> str:
+    """Words are near in meaning when their vectors differ in few bits."""
+    distance = min([(vector ^ other).bit_count() for other in others], default=100)
+    return "close" if distance < 58 else "related" if distance < 68 else "distant" if distance < 76 else "new"
