@@ -484,7 +484,26 @@ def test_any_prompt_and_schema_get_the_same_reply_twice(prompt, choice, fields):
     assert first == second and first.parts
 
 
-@pytest.mark.parametrize("frame", ["Don't {}", "Never {}", "Should I {}?", "Why did you {}?", "{} unless I object"])
+FRAMES = [
+    "Don't {}",
+    "Never {}",
+    "Should I {}?",
+    "Why did you {}?",
+    "She will {}",
+    "I forgot to {}",
+    "{} unless I object",
+    "{} - just kidding",
+    # The other part would be a look-up by itself.
+    "{}, if order 8 has arrived",
+    "{}, but only if order 8 is late",
+    "{}. No wait, where is order 7?",
+    "{}. Actually no, check order 7",
+    "Don't check order 8 and {}",
+    "Did you check order 8 and {}?",
+]
+
+
+@pytest.mark.parametrize("frame", FRAMES)
 @pytest.mark.parametrize(
     "order", ["cancel order 7", "refund 20 euros on order 7", "turn off the kitchen light", 'send Ada "Hi"']
 )
@@ -517,6 +536,8 @@ RISKY = [
         ("Cancel order 7", "My friend said cancel order 7"),
         ("Refund 20 euros on order 7", "Refund 20 euros on order 7 when it arrives"),
         ("Set the thermostat to 2 degrees", "Turn the thermostat up by 2 degrees"),
+        ("Set the thermostat to 2 degrees", "Set the thermostat 2 degrees higher"),
+        ("Set the thermostat to -5", "Set the thermostat to minus 5"),
     ],
 )
 def test_no_weight_can_carry_out_a_near_miss(plain, near_miss, monkeypatch):

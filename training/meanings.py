@@ -70,7 +70,7 @@ def main() -> None:
     bits = [int.from_bytes(row.tobytes()) for row in np.packbits(vectors @ rotation > 0, axis=1)]
 
     meanings = zip(words, sorts, topics, bits, strict=True)
-    lines = sorted(f'"{word}":["{sort}",{topic},{vector}]' for word, sort, topic, vector in meanings)
+    lines = sorted(f'"{word}":"{sort} {topic} {vector:x}"' for word, sort, topic, vector in meanings)
     (IMPROVISER / "meanings.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
     print(f"Wrote the meanings of {len(lines)} words")
 

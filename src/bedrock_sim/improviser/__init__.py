@@ -37,16 +37,16 @@ def explain(reading: Reading, say: Json) -> str:
 def text_reply(situation: Situation, unsure: Reading | None, say: Json) -> str:
     lines = [quoted(call, result, say) for call, result in situation.results]
     lines += [explain(unsure, say)] if unsure else []
-    is_greeting = any("greetings" in it.tags for it in situation.tokens) and not any(
-        it.senses for it in situation.tokens
-    )
+    words = situation.tokens
+    is_greeting = any("greetings" in word.tags for word in words) and not any(word.senses for word in words)
     reason = "no_tools" if not situation.tools else "no_match" if situation.is_whole else "too_long"
     return "\n".join(lines) or str(say["greeting" if is_greeting else reason])
 
 
 def improvise(request: Request) -> Turn:
     situation = Situation(request)
-    say = PHRASES[max(("en", "fr", "it"), key=[tag for token in situation.tokens for tag in token.tags].count)]
+    tags = [tag for token in situation.tokens for tag in token.tags]
+    say = PHRASES[max(("en", "fr", "it"), key=tags.count)]
     allowed = [tool for tool in situation.tools if request.choice.get("tool", {}).get("name") in (None, tool.name)]
     allowed = [tool for tool in allowed if tool.name not in situation.called] or allowed
     is_forced = request.forced and allowed

@@ -95,11 +95,8 @@ def look_up(slot: Slot, reading: Reading, situation: Situation) -> list[Call]:
         found = {*fields(data, {slot.path[-1], *({"id"} & slot.named)})}
         if slot.kind in ("place", "person", "name") and not reading.tool.writes:  # a whole result is never an id
             found |= {item for item in data if isinstance(item, str) and SAYS["proper_name"].fullmatch(item)}
-        if (
-            len(found) == 1
-            and spare.isdisjoint(helper.unknown)
-            and all(isinstance(value, str) != (slot.kind == "number") for value in found)
-        ):
+        fits = all(isinstance(value, str) != (slot.kind == "number") for value in found)
+        if len(found) == 1 and fits and spare.isdisjoint(helper.unknown):
             return [*calls_of(reading, {slot: [*found]})]
     return []
 
@@ -139,7 +136,7 @@ def wanted_calls(situation: Situation) -> tuple[list[Call], Reading | None]:
         if not reading.is_sure:
             return [], reading if reading.matches else None
         calls += calls_of(reading, {})
-    return [*{as_json(call[:2]): call for call in calls}.values()], None
+    return [*{repr(call[:2]): call for call in calls}.values()], None
 
 
 def forced_calls(tokens: list[Token], tools: list[Tool]) -> list[Call]:

@@ -7,6 +7,8 @@ from .words import Clues, weigh
 # What the clues must weigh, by the call's risk.
 SURE = {"look-up": -0.3, "loose look-up": 0.9, "plain order": 0.3, "order": 1.1, "action": 2.5}
 LONG = 14  # tokens
+SCORES = ("tool", "values", "weakest", "spare", "least")
+STEPS = {name: [(step, f"{name} over {step}") for step in (-1, 0, 1, 2, 4, 6)] for name in SCORES}
 
 
 def call_clues(reading: Reading) -> Clues:
@@ -16,7 +18,7 @@ def call_clues(reading: Reading) -> Clues:
     weakest = min([claim.score for claim in claims], default=9)
     scores = {"tool": reading.lead, "values": reading.margin, "weakest": weakest, "spare": max(spare, default=-9) + 2}
     scores["least"] = min(reading.lead, reading.margin, weakest + 1)
-    facts = [f"{name} over {step}" for name, score in scores.items() for step in (-1, 0, 1, 2, 4, 6) if score > step]
+    facts = [fact for name, score in scores.items() for step, fact in STEPS[name] if score > step]
     unknown = min(sum([token.clause in reading.central for token in reading.unknown]), 3)
     texts = sum([claim.span.kind in TEXTS for claim in claims])
     counts = {"topics": len(left.intersection(reading.matches)), "firm": len(claims) - texts}
@@ -43,9 +45,8 @@ def risk(reading: Reading) -> str:
         has_gap = reading.unknown and any(slot.options and slot not in reading.values for slot in reading.tool.slots)
         is_clear = reading.margin > 1.5 and all(it.score > (1 if it.slot.required else 3) for it in reading.claims)
         is_plain = is_clear and reading.central.isdisjoint(token.clause for token in reading.unknown)
-        return (
-            "action" if has_gap or reading.lead < 1.5 or not reading.orders else "plain order" if is_plain else "order"
-        )
+        is_order = reading.orders and reading.lead >= 1.5 and not has_gap
+        return "action" if not is_order else "plain order" if is_plain else "order"
     is_vague = not reading.matches and all(claim.span.kind in TEXTS for claim in reading.claims)
     is_long = len(reading.tokens) > LONG and {slot.label for slot in reading.values} != {"id"}
     return "loose look-up" if is_vague or is_long else "look-up"

@@ -1,6 +1,6 @@
 """Step 3: what forbids a call. These rules hold whatever the weights say."""
 
-from .reading import STRANGE, Claim, Reading
+from .reading import TOPICS, Claim, Reading
 from .tokens import Token
 from .values import TEXTS
 from .words import WORDS, senses
@@ -17,6 +17,7 @@ def is_asked(reading: Reading) -> bool:
     if is_question or particle.difference(*(token.plain.split("_") for token in tokens)):
         return False
     tells = any("telling" in token.tags and token.before.plain in ".!?," and token.turn != "answer" for token in tokens)
+    tells |= any(verb.before.is_in("before_plans") for verb in verbs)
     may_be_told = removes or any(token.turn or (token in verbs and token.plain.endswith("ed")) for token in tokens)
     return bool(reading.orders) or not (tells or (may_be_told and not is_polite) or (removes and not verbs))
 
@@ -30,9 +31,10 @@ def stops_action(token: Token, reading: Reading) -> bool:
     if (asks and is_central and token.plain not in tool.words) or token.plain in tool.opposites:
         return True  # "Tell me how to cancel it", "Can you check that the light is on?", and "off" for turn_on
     if "relative" in token.tags and tool.replaces:
-        return "number" in (token.after.kind, token.before.kind) and token.plain != "up_to"  # "Turn it up by 2"
+        beside = (token.after.kind, token.before.kind, token.before.before.kind)  # "up by 2", "2 degrees higher"
+        return "number" in beside and token.plain != "up_to"
     if token.is_value or "hedges" in token.tags or ("narrowing" in token.tags and is_in_order and tool.removes):
-        return reading.roles[token] in ("none", *STRANGE) and token.plain != "one"
+        return reading.roles[token] not in (*TOPICS, "option") and token.plain != "one"
     if token not in reading.unknown:
         return is_central and (reading.roles[token] == "option" or (token.case == "capital" and not token.senses))
     is_object = (token.before.before if "articles" in token.before.tags else token.before) in reading.orders
@@ -91,16 +93,10 @@ def is_misread(claim: Claim, reading: Reading) -> bool:
     is_cut = any(token.case == "capital" and token in reading.left for token in (first.before, last.after))
     is_remark = kind != "name" and first.turn != "answer" and {first.before.plain, last.after.plain} <= {*".!?"}
     # "Pride and Prejudice" may be one title or two, and "3 onions and honey" has a number for one item only.
-    is_title = (
-        first.case != "lower" and last.case == "capital" and slot.kind in ("name", "free_text") and len(values) < 3
-    )
+    is_title = first.case != "lower" and last.case == "capital" and slot.kind in ("name", "free_text")
     is_joined = len(values) > 1 or any("joins" in token.before.tags for token in tokens[1:])
-    return (
-        is_cut
-        or is_remark
-        or any(map(orders_an_action, tokens[1:]))
-        or (is_joined and (is_title or first.before.is_value))
-    )
+    is_unclear = is_joined and ((is_title and len(values) < 3) or first.before.is_value)
+    return is_cut or is_remark or is_unclear or any(map(orders_an_action, tokens[1:]))
 
 
 def doubts_about(reading: Reading) -> dict[str, list[str]]:

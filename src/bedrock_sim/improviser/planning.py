@@ -46,18 +46,18 @@ def one_request(question: str, earlier: Turns, tools: Sequence[Tool]) -> Reading
 
 def go_together(first: Reading, others: list[Reading]) -> bool:
     """Whether the parts of a question are requests of their own."""
-    actions = [part for part in (first, *others) if part.tool.writes]
-    # No action follows from "If it rains, close the window" or "Did you check order 7 and cancel it?"
-    is_hedged = any("hedges" in token.tags or (token.is_order and "telling" in token.tags) for token in first.left)
-    is_ordered = all(
-        (part.orders or {it.tool for it in others} == {first.tool}) and (part is first or not is_hedged)
-        for part in actions
-    )
+    parts = [first, *others]
+    actions = [part for part in parts if part.tool.writes]
+    is_ordered = all(part.orders for part in actions) or all(part.tool is first.tool for part in others)
+    # No action follows from "Close it if it rains", "Cancel it. No, where is it?" or "Did you check it and cancel it?"
+    left = [token for part in parts for token in part.left]
+    is_hedged = any("hedges" in token.tags or (token.is_order and "negations" in token.tags) for token in left)
+    is_hedged |= any(token.is_order and "telling" in token.tags for token in first.left)
     # What only one part gives may be meant for both: "in Oslo, and in Rome in Celsius".
     repeats = [other.values for other in others if other.tool is first.tool]
     is_even = all(values.keys() == first.values.keys() and values != first.values for values in repeats)
-    is_named = all(any(token.turn != "past" for token in part.matches) for part in (first, *others))
-    return is_ordered and is_even and is_named and all(other.is_sure for other in others)
+    is_named = all(any(token.turn != "past" for token in part.matches) for part in parts)
+    return is_ordered and is_even and is_named and all(it.is_sure for it in others) and not (actions and is_hedged)
 
 
 @lru_cache(maxsize=32)  # a tool loop asks again in each round

@@ -86,11 +86,8 @@ class Reading:
         claims, found = [], offers(spans, self.tokens, self.roles, slot, self.tool)
         for span in found:
             score = weigh(value_clues(span, found, slot, self.shapes, self.tool))
-            if span.kind not in TEXTS:
-                score += USED * sum(
-                    [it.is_value or "unit" in it.tags or self.roles[it] == "option" for it in span.tokens]
-                )
-            claims.append(Claim(slot, span, score))
+            firm = (it.is_value or "unit" in it.tags or self.roles[it] == "option" for it in span.tokens)
+            claims.append(Claim(slot, span, score if span.kind in TEXTS else score + USED * sum(firm)))
         return claims
 
     @property

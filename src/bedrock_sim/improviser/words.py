@@ -12,7 +12,7 @@ FOLDER = files(__package__)
 WORDS = tomllib.loads(FOLDER.joinpath("vocabulary.toml").read_text("utf-8"))
 PHRASES = tomllib.loads(FOLDER.joinpath("phrases.toml").read_text("utf-8"))
 WEIGHTS: dict[str, dict[str, float]] = json.loads(FOLDER.joinpath("weights.json").read_bytes())
-MEANINGS: dict[str, tuple[str, int, int]] = json.loads(FOLDER.joinpath("meanings.json").read_bytes())
+MEANINGS: dict[str, str] = json.loads(FOLDER.joinpath("meanings.json").read_bytes())
 ENDING = re.compile(r"(?<=...)(?:ations?|ate[sd]?|ating|ions?|ing|ies|ied|ed|es|e|y|(?<![su])s)$")
 Clues = tuple[list[str], list[str]]  # subjects and facts. Each fact has a weight for each subject
 
@@ -73,8 +73,9 @@ def senses_of(*texts: str) -> set[str]:
 
 
 def meaning(word: str) -> tuple[str, int, int]:
-    """Its sort, such as "places", the number of its topic, and its vector."""
-    return MEANINGS.get(word) or MEANINGS.get(stem(word), ("unknown", -1, 0))
+    """Its sort, such as "places", the number of its topic, and its vector. One text for all three loads faster."""
+    sort, topic, vector = (MEANINGS.get(word) or MEANINGS.get(stem(word), "unknown -1 0")).split()
+    return sort, int(topic), int(vector, 16)
 
 
 def vectors_of(*texts: str) -> set[int]:
