@@ -745,4 +745,6 @@ def test_a_wish_that_lacks_a_value_is_asked_for_it_and_takes_the_answer():
     tools, wish = lesson("12")[1]["TOOLS"], "I'd like a table for Maria on 21 March 2028 at 19:00"
     question = ask(wish, tools=tools).text
     assert "What should I use for people?" in question
-    assert calls(wish, question, "4", tools=tools) == [("book_table", "Maria", "2028-03-21", "19:00", 4)]
+    booking = [("book_table", "Maria", "2028-03-21", "19:00", 4)]
+    assert calls(wish, question, "4", tools=tools) == booking
+    assert calls("Which tables are free tomorrow at 7pm?", "All.", wish, question, "4 of us", tools=tools) == booking

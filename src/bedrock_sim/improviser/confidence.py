@@ -45,7 +45,8 @@ def risk(reading: Reading) -> str:
         has_gap = reading.unknown and any(slot.options and slot not in reading.values for slot in reading.tool.slots)
         is_clear = reading.margin > 1.5 and all(it.score > (1 if it.slot.required else 3) for it in reading.claims)
         is_plain = is_clear and reading.central.isdisjoint(token.clause for token in reading.unknown)
-        is_order = reading.orders and reading.lead >= 1.5 and not has_gap
+        is_answer = reading.tokens[-1].turn == "answer"  # to our own question, so the user has seen what we understood
+        is_order = (reading.orders or is_answer) and reading.lead >= 1.5 and not has_gap
         return "action" if not is_order else "plain order" if is_plain else "order"
     is_vague = not reading.matches and all(claim.span.kind in TEXTS for claim in reading.claims)
     is_long = len(reading.tokens) > LONG and {slot.label for slot in reading.values} != {"id"}
