@@ -15,7 +15,7 @@ from bedrock_rules import DEFAULT_MODEL
 from bedrock_sim.improviser import calls as improviser_calls
 from bedrock_sim.improviser import planning
 from bedrock_sim.improviser.tools import Tool
-from bedrock_sim.improviser.words import PHRASES
+from bedrock_sim.improviser.words import PHRASES, index
 from helpers import ChatSession, chat, define_tool, generate, get_client, get_current_datetime_schema, show
 from helpers.widgets import chat_box
 from lessons_run import lesson_path, names_after
@@ -460,6 +460,11 @@ def test_a_loop_and_a_chat_say_why_too():
     box.say(prompt)
     for html in (box.screen.value, show(generate(prompt, tools=[book_room]))._repr_html_()):
         assert html.count("stay.nights = 2 comes from “2 nights”.") == 1
+
+
+def test_each_idiom_of_the_vocabulary_is_one_token():
+    idioms = [word for table in ("groups", "same", "points_to") for word in index(table) if "_" in word]
+    assert [idiom for idiom in idioms if len(planning.tokenize(("", idiom.replace("_", " ") + " x"))) != 2] == []
 
 
 def test_every_language_has_every_phrase():

@@ -42,7 +42,7 @@ class WholeBody(io.BytesIO):
     """All that botocore needs of a body. urllib3's own takes longer, and is needed only for its errors."""
 
     def stream(self) -> Iterator[bytes]:
-        yield self.read()
+        return iter(partial(self.read, 2**16), b"")
 
 
 def send(simulator: Simulator, request: AWSPreparedRequest, **_: object) -> AWSResponse:
