@@ -62,7 +62,7 @@ def spelled_call(situation: Situation) -> list[Call]:
     """The wording that always works: Call book_room with guest="Ada", nights=2."""
     found = SPELLED_CALL.fullmatch(situation.question)
     tool = next((tool for tool in situation.tools if found and tool.name == found[1]), None)
-    if found and tool and tool.name not in situation.called and not (found[3] and tool.writes):
+    if found and tool and not (found[3] and tool.writes):
         keyed = STRING_OR_NAME.sub(lambda part: part[1] or f'"{part[2]}":', found[2] or "")  # which makes it JSON
         slots = {slot.name: slot for slot in tool.slots}
         with suppress(ValueError, KeyError, RecursionError):
@@ -118,7 +118,7 @@ def wanted_calls(situation: Situation) -> tuple[list[Call], Reading | None]:
     if has_failed or not situation.tools or not situation.is_whole:
         return [], None
     if calls := spelled_call(situation):
-        return calls, None
+        return [call for call in calls if call.name not in situation.called], None
     readings = understand(situation.question, situation.earlier, situation.tools)
     clocks = (tool for tool in situation.tools if not tool.writes and not tool.schema["required"])
     calendar = next((tool for tool in clocks if SAYS["calendar"].search(" ".join(tool.words))), None)
