@@ -43,14 +43,18 @@ def text_reply(situation: Situation, unsure: Reading | None, say: Json) -> str:
     return "\n".join(lines) or str(say["greeting" if is_greeting else reason])
 
 
+def forced_tools(request: Request, situation: Situation) -> list[Tool]:
+    """The tools that toolChoice allows. One that has been called comes again only if there is no other."""
+    allowed = [tool for tool in situation.tools if request.choice.get("tool", {}).get("name") in (None, tool.name)]
+    return [tool for tool in allowed if tool.name not in situation.called] or allowed
+
+
 def improvise(request: Request) -> Turn:
     situation = Situation(request)
     tags = [tag for token in situation.tokens for tag in token.tags]
     say = PHRASES[max(("en", "fr", "it"), key=tags.count)]
-    allowed = [tool for tool in situation.tools if request.choice.get("tool", {}).get("name") in (None, tool.name)]
-    allowed = [tool for tool in allowed if tool.name not in situation.called] or allowed
-    is_forced = request.forced and allowed
-    calls, unsure = (forced_calls(situation.tokens, allowed), None) if is_forced else wanted_calls(situation)
+    allowed = forced_tools(request, situation) if request.forced else []
+    calls, unsure = (forced_calls(situation.tokens, allowed), None) if allowed else wanted_calls(situation)
 
     blocks: list[Json] = []
     thinking = request.thinking.get("type", "adaptive" if request.model.thinks_by_default else None)

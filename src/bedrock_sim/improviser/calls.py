@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import reduce
 from typing import Any, NamedTuple
 
 from bedrock_rules import Json
@@ -34,7 +33,9 @@ class Call(NamedTuple):
 def as_input(arguments: dict[Slot, Any]) -> Json:
     whole: Json = {}
     for slot, value in arguments.items():
-        parent = reduce(lambda outer, name: outer.setdefault(name, {}), slot.path[:-1], whole)
+        parent = whole
+        for name in slot.path[:-1]:
+            parent = parent.setdefault(name, {})
         parent[slot.path[-1]] = value
     return whole
 

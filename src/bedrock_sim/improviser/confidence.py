@@ -7,6 +7,7 @@ from .words import Clues, weigh
 # What the clues must weigh, by the call's risk.
 SURE = {"look-up": -0.3, "loose look-up": 0.9, "plain order": 0.3, "order": 1.1, "action": 2.5}
 LONG = 14  # tokens
+TIE = 1.5  # a tool that leads by less is not clearly the better one
 SCORES = ("tool", "values", "weakest", "spare", "least")
 STEPS = {name: [(step, f"{name} over {step}") for step in (-1, 0, 1, 2, 4, 6)] for name in SCORES}
 
@@ -46,7 +47,7 @@ def risk(reading: Reading) -> str:
         is_clear = reading.margin > 1.5 and all(it.score > (1 if it.slot.required else 3) for it in reading.claims)
         is_plain = is_clear and reading.central.isdisjoint(token.clause for token in reading.unknown)
         is_answer = reading.tokens[-1].turn == "answer"  # to our own question, so the user has seen what we understood
-        is_order = (reading.orders or is_answer) and reading.lead >= 1.5 and not has_gap
+        is_order = (reading.orders or is_answer) and reading.lead >= TIE and not has_gap
         return "action" if not is_order else "plain order" if is_plain else "order"
     is_vague = not reading.matches and all(claim.span.kind in TEXTS for claim in reading.claims)
     is_long = len(reading.tokens) > LONG and {slot.label for slot in reading.values} != {"id"}

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import dropwhile
 
-from .confidence import is_trusted
+from .confidence import TIE, is_trusted
 from .doubts import doubts_about
 from .reading import Reading, ranked
 from .tokens import Token, Turns, tokenize, written
 from .tools import Tool
 from .values import typed
 
-TIE = 1.5  # a tool that leads by less is not clearly the better one
 MAX_CUTS = 6  # places at which a question is tried as two requests
 
 

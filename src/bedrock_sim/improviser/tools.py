@@ -8,16 +8,27 @@ from functools import lru_cache
 from bedrock_rules import Json
 
 from ..schemas import resolve
-from .words import UNITS, WORDS, Clues, index, is_in, listed, meaning, senses, senses_of, split, stem, vectors_of, weigh
+from .words import (
+    UNITS,
+    WORDS,
+    Clues,
+    index,
+    is_in,
+    listed,
+    meaning,
+    senses,
+    senses_of,
+    split,
+    stem,
+    vectors_of,
+    weigh,
+    word_senses,
+)
 
 MAX_NESTING = 3
 MAY_WRITE = -2  # in doubt, a tool is taken to change something
 SAYS = {name: re.compile(pattern) for name, pattern in WORDS["descriptions"].items()}
 SWITCHES = {name: [*map(str.split, pair)] for names, pair in WORDS["switches"].items() for name in names.split()}
-
-
-def word_senses(*texts: str) -> list[set[str]]:
-    return [*filter(None, map(senses, split(" ".join(texts))))]
 
 
 def kind_of(name: str, schema: Json, description: str) -> str:

@@ -31,8 +31,8 @@ def typed(tokens: list[Token]) -> Iterator[Span]:
             kind, value = VALUES.get(token.plain, ("capitals", token.text))
             yield Span(kind, [token], [int(value) if kind == "count" else value])
     for is_sum, group in groupby(tokens, lambda token: token.kind == "number" or "arithmetic" in token.tags):
-        run = list(group) if is_sum else []
-        if len(run) > 1 and sum(token.kind == "number" for token in run) > 1:
+        run = list(group)
+        if is_sum and sum(token.kind == "number" for token in run) > 1:
             parts = [token.space + str(WORDS["operators"].get(token.plain, token.value)) for token in run]
             yield Span("expression", run, ["".join(parts).strip()])
 
@@ -112,7 +112,7 @@ def offers(spans: list[Span], tokens: list[Token], roles: Roles, slot: Slot, too
             used = [first, first.after] if slot.unit and "unit" in first.after.tags else [first]
             found.append(Span(span.kind, used, [value]))
     runs: dict[str, Span] = {}
-    for span in [span for span in found if span.kind not in ("text", "said") and len(found) > 1]:
+    for span in [span for span in found if span.kind not in ("text", "said")]:
         run = runs.get(span.kind, span)
         gap = tokens[tokens.index(run.tokens[-1]) + 1 : tokens.index(span.tokens[0])]
         stray = (it for it in gap if not ("within_lists" in it.tags or roles[it] == "name" or it.senses & slot.named))

@@ -68,8 +68,13 @@ def senses(word: str) -> set[str]:
     return set() if is_in(word, "en", "fr", "it", "about_tools") else found
 
 
+def word_senses(*texts: str) -> list[set[str]]:
+    """The senses of each word that has some."""
+    return [*filter(None, map(senses, split(" ".join(texts))))]
+
+
 def senses_of(*texts: str) -> set[str]:
-    return {sense for word in split(" ".join(texts)) for sense in senses(word)}
+    return set().union(*word_senses(*texts))
 
 
 def meaning(word: str) -> tuple[str, int, int]:
