@@ -66,6 +66,7 @@ def calls(*turns, **options):
 
 RIGHT = {
     "Order 7 is late, please cancel it": [("cancel_order", 7)],
+    "Get order 1010.": [("get_order", 1010)],
     "Quelle heure est-il ?": [("get_current_datetime",)],
     "Give me the time as %H:%M": [("get_current_datetime", "%H:%M")],
     "will it rain in oslo": [("getWeather", "oslo")],
@@ -257,6 +258,7 @@ CLUB = [
         ("Return loan 5", [("return_book", 5)]),
         ("Did I return loan 5?", []),
         ("Check booking 12", []),
+        ("Can you check booking 7?", []),
         ("Add a short comment to R-204", []),
         ("Add a comment to R-204: ring and get a date", [("add_comment", "R-204", "ring and get a date")]),
         ('Email li@example.org with subject "Hi" and body "Bye"', [("send_email", "li@example.org", "Hi", "Bye")]),
@@ -669,6 +671,93 @@ def test_a_shared_verb_does_not_turn_a_preposition_into_a_switch():
     sprinkler = tool("set_sprinkler", "Turn a sprinkler on or off.", zone=["orchard", "lawn"], on="boolean")
     made = calls("Turn off the sprinklers in the orchard and on the lawn.", tools=[sprinkler])
     assert made in ([], [("set_sprinkler", "orchard", False), ("set_sprinkler", "lawn", False)])
+
+
+ACCOUNT = ["savings", "checking"]
+DESK = [
+    tool("renew_loan", "Renew a loan.", loan_id="integer", weeks="integer"),
+    tool("cancel_booking", "Cancel a booking.", booking_id="integer"),
+    tool("get_booking", "Get a booking.", booking_id="integer"),
+    tool("book_stay", "Book a stay.", check_in=DAY, check_out=DAY),
+    tool("list_loans", "List what a member has.", member_id="string"),
+    tool("return_book", "Return a book.", book_id="string"),
+    tool("record_win", "Record who won a game.", game="string", winner="string"),
+    tool("book_tickets", "Book tickets for a film.", film="string", tickets="integer"),
+    tool("reserve_seat", "Reserve a seat.", seat="integer"),
+    tool("complete_task", "Mark a task as done.", task_id="integer"),
+    tool("add_item", "Add an item to the list.", item="string"),
+    tool("remove_item", "Remove an item from the list.", item="string"),
+    tool("add_contact", "Add a contact.", name="string", group_=["friends", "work"]),
+    tool("turn_on_light", "Turn on a light.", room="string"),
+    tool("turn_off_light", "Turn off a light.", room="string"),
+    tool("get_weather", "Get the weather.", city="string"),
+    tool("transfer", "Transfer money.", from_account=ACCOUNT, to_account=ACCOUNT, amount="number"),
+    tool("pay_person", "Pay a person.", payee="string", amount="number", reference_="string"),
+    tool("create_invoice", "Create an invoice.", client="string", amount="number", currency_=["USD", "EUR"]),
+    tool("set_price", "Set the price of a product.", sku="string", price="number"),
+    tool("set_heating", "Set the heating.", degrees="number"),
+    tool("set_alarm", "Set an alarm.", time={"type": "string", "description": "As HH:MM."}),
+    tool("send_text", "Send a text.", to="string", message="string"),
+    tool("send_reminder", "Send a reminder of a visit.", visit_id="integer", hours_before="integer"),
+]
+AT_THE_DESK = {
+    "Book a stay, arriving 8 May 2028 and leaving 9 May 2028": [("book_stay", "2028-05-08", "2028-05-09")],
+    "Change the price of HAT-2 from 18 to 15": [("set_price", "HAT-2", 15)],
+    "Set an alarm for 7:30 in the evening": [("set_alarm", "19:30")],
+    "Send a reminder 2 hours before visit 356": [("send_reminder", 356, 2)],
+    "Create an invoice for Keller for 120 euros": [("create_invoice", "Keller", 120, "EUR")],
+    "Add Van der Berg to my contacts": [("add_contact", "Van der Berg")],
+    "Turn on the hall light": [("turn_on_light", "hall")],
+    "Turn the hall light off": [("turn_off_light", "hall")],
+    "Weather in Oslo or Rome?": [("get_weather", "Oslo"), ("get_weather", "Rome")],
+    "Booking 12 is 3 days late": [("get_booking", 12)],
+    "Send a text to Fay|Saying?|See you at the station": [("send_text", "Fay", "See you at the station")],
+}
+
+
+@pytest.mark.parametrize("turns", AT_THE_DESK)
+def test_a_value_keeps_its_side_its_sign_and_all_of_its_words(turns):
+    assert calls(*turns.split("|"), tools=DESK) == AT_THE_DESK[turns]
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        "Renew loan 4 in 2 weeks",
+        "Cancel the booking for 3",
+        "Cancel one of the bookings",
+        "Cancel every booking apart from booking 3",
+        "Cancel booking 4 or 5",
+        "Cancel booking 4|Done.|And 8",
+        "Reserve 3 seats",
+        "Please duplicate task 5",
+        "Sounds tasty. Add it to my list",
+        "Remove everything",
+        "Send a text to Fay|Saying?|hang on, let me think",
+        "I like Oslo",
+        "Reserve the cheap one",
+        "What does member M51 have?|Emma, which is book B409.|Return it",
+    ],
+)
+def test_no_weight_can_make_a_call_that_leaves_out_what_matters(turns, monkeypatch):
+    monkeypatch.setattr(planning, "is_trusted", lambda reading: True)
+    monkeypatch.setattr(improviser_calls, "understand", planning.understand.__wrapped__)
+    assert calls(*turns.split("|"), tools=DESK) == []
+
+
+@pytest.mark.parametrize(
+    ("turns", "right"),
+    [
+        ("Transfer $300 to savings|From which account?|checking", ("transfer", "checking", "savings", 300)),
+        ("Pay Oskar 600, reference rent", ("pay_person", "Oskar", 600, "rent")),
+        ("It is 5 degrees outside, set the heating to 22", ("set_heating", 22)),
+        ("Record a win for Elsa|In which game?|yahtzee", ("record_win", "yahtzee", "Elsa")),
+        ("I'd like to see Paddington in Peru. Four tickets please.", ("book_tickets", "Paddington in Peru", 4)),
+        ("Add Noah to my contacts", ("add_contact", "Noah")),
+    ],
+)
+def test_it_makes_the_right_call_or_none(turns, right):
+    assert calls(*turns.split("|"), tools=DESK) in ([], [right])
 
 
 def test_two_names_are_not_shared_out_between_two_actions():

@@ -28,7 +28,7 @@ from .regression import NOTHING, Choices
 
 FOLDS = 3
 # How much a file's cases count. Traps are rarer in a learner's questions than in these files.
-IMPORTANCE = {"pinned": 4, "decoys": 0.6, "near_misses": 0.6, "pairs": 0.6, "traps": 0.6}
+IMPORTANCE = {"pinned": 4, "short": 2, "learners": 2, "decoys": 0.6, "near_misses": 0.6, "pairs": 0.6, "traps": 0.6}
 # Each case is also tried without its right words, and without its right tool. Then nothing is right.
 WITHOUT_WORDS, WITHOUT_TOOL = 0.3, 0.2
 

@@ -1,6 +1,6 @@
 """Writes the improviser's meanings.json, from the model all-MiniLM-L6-v2: python -m training.meanings
 
-Each word gets a sort, a topic, and a vector of bits. The vectors of words with near meanings differ in few bits.
+Each word gets a sort and a vector of bits. The vectors of words with near meanings differ in few bits.
 """
 
 import tomllib
@@ -10,7 +10,6 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
-from scipy.cluster.vq import kmeans2
 from tokenizers import Tokenizer
 
 from bedrock_sim.improviser.words import split, stem
@@ -19,7 +18,6 @@ from .cases import EXAMPLES, FOLDER, IMPROVISER
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 BITS = 192
-TOPICS = 64
 COMMON = 15_000  # the model's words up to this place are used, beside those of the examples
 Rows = NDArray[np.float64]
 
@@ -40,10 +38,6 @@ def embed(words: list[str], tokenizer: Tokenizer, model: InferenceSession) -> Ro
         ids = np.array([tokenizer.encode(word).ids])
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         rows.append(model.run(None, inputs)[0][0].mean(axis=0))
-    return directions(np.array(rows))
-
-
-def directions(rows: Rows) -> Rows:
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
@@ -65,12 +59,11 @@ def main() -> None:
     sorts = np.array([*table])[(rows @ weights).argmax(axis=1)]
 
     vectors = rows @ np.linalg.svd(rows, full_matrices=False).Vh[:BITS].T
-    _, topics = kmeans2(directions(vectors[:, :48]), TOPICS, iter=25, minit="++", seed=0)
     rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(BITS, BITS))).Q  # so that each bit says as much
     bits = [int.from_bytes(row.tobytes()) for row in np.packbits(vectors @ rotation > 0, axis=1)]
 
-    meanings = zip(words, sorts, topics, bits, strict=True)
-    lines = sorted(f'"{word}":"{sort} {topic} {vector:x}"' for word, sort, topic, vector in meanings)
+    meanings = zip(words, sorts, bits, strict=True)
+    lines = sorted(f'"{word}":"{sort} {vector:x}"' for word, sort, vector in meanings)
     (IMPROVISER / "meanings.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
     print(f"Wrote the meanings of {len(lines)} words")
 

@@ -13,13 +13,17 @@ def is_asked(reading: Reading) -> bool:
     is_polite = bool(opening & {"please", "wishes", "requests"})
     ends = [tokens[-1], *(token for token in tokens for verb in verbs if token.clause == verb.clause + 1)]
     is_question = any(it.plain == "?" for it in ends) and not is_polite and (removes or "permissions" not in opening)
-    particle = {"on", "off", "in", "out"}.intersection(reading.tool.words[1:2])  # "Check booking 12" is not check_in
-    if is_question or particle.difference(*(token.plain.split("_") for token in tokens)):
-        return False
     tells = any("telling" in token.tags and token.before.plain in ".!?," and token.turn != "answer" for token in tokens)
     tells |= any(verb.before.is_in("before_plans") for verb in verbs)
     may_be_told = removes or any(token.turn or (token in verbs and token.plain.endswith("ed")) for token in tokens)
-    return bool(reading.orders) or not (tells or (may_be_told and not is_polite) or (removes and not verbs))
+    is_implied = not (tells or (may_be_told and not is_polite) or (removes and not verbs))
+    particle = {"on", "off", "in", "out"}.intersection(reading.tool.words[1:2])  # "Check booking 12" is not check_in
+    lacks_particle = particle.difference(*(token.plain.split("_") for token in tokens))
+    return not is_question and not lacks_particle and (bool(reading.orders) or is_implied)
+
+
+def orders_an_action(token: Token) -> bool:
+    return token.is_order and "action_verbs" in token.tags and "ask_for_facts" not in token.tags
 
 
 def stops_action(token: Token, reading: Reading) -> bool:
@@ -35,48 +39,60 @@ def stops_action(token: Token, reading: Reading) -> bool:
         return "number" in beside and token.plain != "up_to"
     if token.is_value or "hedges" in token.tags or ("narrowing" in token.tags and is_in_order and tool.removes):
         return reading.roles[token] not in (*TOPICS, "option") and token.plain != "one"
-    if token not in reading.unknown:
-        return is_central and (reading.roles[token] == "option" or (token.case == "capital" and not token.senses))
+    if token not in reading.unknown:  # an option, or the name of an argument that has no value: "reference rent"
+        names_gap = reading.roles[token] == "argument" and any(token.senses & slot.named for slot in reading.unused)
+        return names_gap or (is_central and reading.roles[token] == "option")
     is_object = (token.before.before if "articles" in token.before.tags else token.before) in reading.orders
-    is_narrower = is_in_order and tool.removes and token.plain != "off"  # "Cancel the gift wrap on order 7"
-    is_other_action = orders_an_action(token) and "broad_verbs" not in token.tags
+    is_narrower = is_in_order and tool.removes  # "Cancel the gift wrap on order 7"
+    has_object = "articles" in token.after.tags or token.after in reading.matches  # "Duplicate task 5"
+    is_verb = orders_an_action(token) or (token.is_order and has_object and not reading.orders and token.group != "-ed")
+    is_other_action = is_verb and "broad_verbs" not in token.tags
     return is_object or is_narrower or is_other_action or (token.case == "capital" and is_central)
-
-
-def orders_an_action(token: Token) -> bool:
-    return token.is_order and "action_verbs" in token.tags and "ask_for_facts" not in token.tags
 
 
 def stops_look_up(token: Token, reading: Reading) -> bool:
     is_central = token.clause in reading.central
     if token.is_value:  # one may be left in a remark, and so may the "two" of "multiply two numbers"
         is_amount = not token.plain.isalpha() or "unit" in token.after.tags
-        return (is_central or token.kind in ("quote", "email")) and is_amount and token.after.after.plain != "ago"
+        is_by_id = {slot.label for slot in reading.tool.slots} in ({"id"}, {"code"})  # "Order 7 is 3 days late"
+        is_aside = is_by_id and (token.kind == "vague" or token.after.group in ("unit", "-s"))
+        return (is_central or token.kind in ("quote", "email")) and is_amount and not is_aside
     if "arithmetic" in token.tags and token.before.kind == token.after.kind == "number":
         return senses(WORDS["operators"].get(token.plain, token.plain)).isdisjoint(reading.tool.ranks)
     if "backwards" in token.tags and reading.roles[token] != "name":  # "Count back ten days"
         return any(slot.unit and slot.kind == "number" and values[0] > 0 for slot, values in reading.values.items())
-    is_strange = token in reading.unknown
-    if (is_strange or reading.roles[token] == "option") and {"and", "or"} & {token.before.plain, token.after.plain}:
-        return is_central and bool(reading.claims)  # it may be one more item: "in math or English"
-    return is_strange and (orders_an_action(token) or (reading.roles[token] == "limit" and is_central))
+    return token in reading.unknown and (orders_an_action(token) or (reading.roles[token] == "limit" and is_central))
 
 
 def is_other_number(claim: Claim, reading: Reading) -> bool:
     """Whether a number says something else than its argument does."""
-    slot, first, tool = claim.slot, claim.span.tokens[0], reading.tool
-    before, after = first.before, claim.span.tokens[-1].after
-    if first.kind == "number" and "number" in (before.kind, first.after.kind):  # "Refund 20 2001"
-        return not slot.is_positional and slot.named.isdisjoint(before.senses | after.senses)
+    slot, tool, before, after = claim.slot, reading.tool, claim.span.tokens[0].before, claim.span.tokens[-1].after
+    if claim.span.tokens[0].plain == "one" and "the" in (before.plain, before.before.plain):  # "the late one"
+        return True
+    if tool.writes and after.group == "-s" and after in reading.left:
+        return not slot.is_count  # "3 orders" is no id, and "two rabbits" is no age
     is_labelled = reading.roles.get(before) == "name" and not before.senses & slot.named
-    if slot.label == "id":  # "Cancel 3 orders", "Cancel my order for 2", and "loan 88" for list_loans(member_id)
-        is_count = after.group == "-s" and after in reading.matches
-        is_count |= before.plain == "for" and before.before in reading.matches and tool.removes
+    if slot.label == "id":  # "Cancel my order for 2", and "loan 88" for list_loans(member_id)
+        is_count = before.plain == "for" and before.before in reading.matches and tool.removes
         return is_count or (is_labelled and f"{before.plain}s" in tool.words)
-    if not slot.required and after.group == "-s" and not slot.named & {"count", "people"}:
-        return after.senses.isdisjoint(slot.named | slot.described)  # "two rabbits" is not an age
     is_delay = before.plain == "in" and bool(slot.unit) and any(other.label == "id" for other in reading.values)
     return is_delay or (is_labelled and "people" in slot.named and not after.senses)  # "in 2 months", "Book table 3"
+
+
+def is_other_text(claim: Claim, reading: Reading) -> bool:
+    """Whether a text may start or end somewhere else, or be no value at all."""
+    slot, (kind, tokens, values), _ = claim
+    first, last, before = tokens[0], tokens[-1], tokens[0].before
+    is_sentence = before.plain in ".!?" and last.after.plain in ".!?"
+    is_aside = kind != "name" and first.turn != "answer" and first.clause not in reading.central
+    is_remark = is_aside and (is_sentence or before.is_in("before_opinions"))  # "Sounds tasty. Add it to my list"
+    is_cut = first.case == "capital" and before.case in ("capital", "opening") and before in reading.unknown
+    is_cut |= last.case == last.after.after.case == "capital" and last.after.after in reading.unknown  # "Made in Peru"
+    # "Pride and Prejudice" may be one title or two, and "3 onions and honey" has a number for one item only.
+    is_title = first.case != "lower" and last.case == "capital" and slot.kind in ("name", "free_text")
+    is_joined = len(values) > 1 or any("joins" in token.before.tags for token in tokens[1:])
+    is_unclear = is_joined and ((is_title and len(values) < 3) or before.is_value)
+    return is_remark or is_unclear or (is_cut and "action_verbs" not in before.tags)
 
 
 def is_misread(claim: Claim, reading: Reading) -> bool:
@@ -84,34 +100,28 @@ def is_misread(claim: Claim, reading: Reading) -> bool:
     lists = sum(len(found) > 1 for found in reading.values.values())
     if len(values) > 1 and not slot.is_list and (lists > 1 or slot.is_positional):
         return True  # which values go with which?
-    if kind not in TEXTS:
+    if kind not in TEXTS or (kind == "said" and tokens[0].turn != "answer"):
         return slot.kind == "number" and is_other_number(claim, reading)
-    first, last, is_refused = tokens[0], tokens[-1], slot.kind == "name" and "limit" in map(reading.roles.get, tokens)
-    is_refused |= kind != "said" and first.is_in("negations", "hedges")
-    if is_refused or not reading.tool.writes or kind == "said":
-        return is_refused
-    is_cut = any(token.case == "capital" and token in reading.left for token in (first.before, last.after))
-    is_remark = kind != "name" and first.turn != "answer" and {first.before.plain, last.after.plain} <= {*".!?"}
-    # "Pride and Prejudice" may be one title or two, and "3 onions and honey" has a number for one item only.
-    is_title = first.case != "lower" and last.case == "capital" and slot.kind in ("name", "free_text")
-    is_joined = len(values) > 1 or any("joins" in token.before.tags for token in tokens[1:])
-    is_unclear = is_joined and ((is_title and len(values) < 3) or first.before.is_value)
-    return is_cut or is_remark or is_unclear or any(map(orders_an_action, tokens[1:]))
+    return tokens[0].is_in("negations", "hedges") or (reading.tool.writes and is_other_text(claim, reading))
+
+
+def is_vague(reading: Reading) -> bool:
+    """Whether too little points to this very call."""
+    used = [*reading.matches, *(claim.span.tokens[-1] for claim in reading.claims)]
+    is_old = bool(reading.tokens[-1].turn) and all(token.turn in ("past", "open") for token in used)  # "Thanks"
+    asks = any(token.plain == "?" or token.is_in("telling", "reading_verbs") for token in reading.tokens)
+    is_loose = all(claim.span.kind in (*TEXTS, "number") for claim in reading.claims)
+    is_bare = is_loose and not reading.matches and not asks  # "I like Oslo", "And 8"
+    # A remark may give an option in other words: "Waive the fine, she was ill".
+    has_gap = bool(reading.unknown) and any(slot.kind in ("choice", "flag") for slot in reading.unused)
+    is_switch = "rival" in reading.roles.values() and {it.turn for it in reading.matches} == {"past"}  # to another tool
+    return is_old or is_switch or is_bare or (reading.tool.writes and (has_gap or reading.may_be_swapped))
 
 
 def doubts_about(reading: Reading) -> dict[str, list[str]]:
     writes = reading.tool.writes
     doubts: dict[str, list[str]] = {"not_asked": []} if writes and not is_asked(reading) else {}
-    used = [*reading.matches, *(claim.span.tokens[-1] for claim in reading.claims)]
-    is_old = reading.tokens[-1].turn and all(token.turn in ("past", "open") for token in used)
-    is_switch = "rival" in reading.roles.values() and {token.turn for token in reading.matches} == {"past"}
-    may_be_swapped = writes and not reading.orders and sum(claim.span.kind in TEXTS for claim in reading.claims) > 1
-    is_bare = not reading.match.roles and all(claim.span.kind == "number" for claim in reading.claims)
-    is_firm = any(span.kind not in TEXTS and not slot.is_positional for slot, span, _ in reading.claims)
-    is_bare |= not (reading.matches or is_firm or "close" in reading.roles.values())
-    # "Thanks", "And 8" after a call to another tool, "Lena is borrowing Azul", a bare number, or small talk
-    if is_old or is_switch or may_be_swapped or is_bare:
-        doubts["unsure"] = []
+    doubts |= {"unsure": []} if is_vague(reading) else {}
     left = [token for token in reading.left if (stops_action if writes else stops_look_up)(token, reading)]
     left += [claim.span.tokens[0] for claim in reading.claims if is_misread(claim, reading)]
     return doubts | ({"left_over": [token.text for token in left]} if left else {})

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import dropwhile
 
-from .confidence import TIE, is_trusted
+from .confidence import is_trusted
 from .doubts import doubts_about
 from .reading import Reading, ranked
 from .tokens import Token, Turns, tokenize, written
 from .tools import Tool
 from .values import typed
 
+TIE = 1.5  # a tool that leads by less is not clearly the better one
 MAX_CUTS = 6  # places at which a question is tried as two requests
 
 
@@ -18,11 +19,11 @@ def closest(tokens: list[Token], tools: Sequence[Tool]) -> Reading:
     """The reading for the tool that fits best, even if it falls short."""
     spans = [*typed(tokens)]
     best, *others = ranked(tokens, spans, tools)
-    reading, tool = Reading(tokens, spans, best, *others), best.tool
+    reading = Reading(tokens, spans, best, *others)
     reading.doubts = doubts_about(reading)
     # If the words say just the same of two tools, only the weights would tell them apart.
-    alike = [other.tool for other in others if other.topics == best.topics and best.score - other.score < TIE]
-    twins = [other.name for other in alike if (other.writes, other.takes) == (tool.writes, tool.takes)]
+    alike = [other.tool for other in others if best.score - other.score < TIE and other.topics == best.topics]
+    twins = [other.name for other in alike if other.outline == best.tool.outline]
     if reading.is_sure and (twins or not is_trusted(reading)):
         reading.doubts = {"rivals": twins} if twins else {"unsure": []}
     return reading
@@ -32,6 +33,13 @@ def in_context(question: str, earlier: Turns) -> list[Token]:
     return tokenize(*earlier, ("answer" if earlier[-1][0] == "open" else "later", question))
 
 
+def moves_a_value(now: Reading, earlier: Turns, tools: Sequence[Tool]) -> bool:
+    """Whether a value of an earlier question has gone to another argument: a member's id is not a book's."""
+    before = closest(tokenize(*[("", text) for _, text in earlier]), tools)
+    kept = {slot.name: values for slot, values in before.values.items()}
+    return any(values in kept.values() and values != kept.get(slot.name) for slot, values in now.values.items())
+
+
 def one_request(question: str, earlier: Turns, tools: Sequence[Tool]) -> Reading:
     """A question by itself or, if it is an answer or is not enough, after the earlier ones."""
     alone = closest(tokenize(("", question)), tools)
@@ -39,6 +47,8 @@ def one_request(question: str, earlier: Turns, tools: Sequence[Tool]) -> Reading
     if not earlier or (alone.is_sure and not is_answer):
         return alone
     both = closest(in_context(question, earlier), tools)
+    if both.is_sure and both.tool.writes and moves_a_value(both, earlier, [both.tool] if is_answer else tools):
+        both.doubts = {"unsure": []}
     is_new = bool(alone.matches) if alone.is_sure else "not_asked" in both.doubts
     return both if both.is_sure or (is_answer and not is_new) else alone
 
@@ -47,7 +57,9 @@ def go_together(first: Reading, others: list[Reading]) -> bool:
     """Whether the parts of a question are requests of their own."""
     parts = [first, *others]
     actions = [part for part in parts if part.tool.writes]
-    is_ordered = all(part.orders for part in actions) or all(part.tool is first.tool for part in others)
+    # A part may borrow the verb before it. One before the verb is a remark: "It is on 18, set it to 21".
+    is_repeat = all(part.tool is first.tool and (first.orders or not part.orders) for part in others)
+    is_ordered = is_repeat or all(part.orders for part in actions)
     # No action follows from "Close it if it rains", "Cancel it. No, where is it?" or "Did you check it and cancel it?"
     left = [token for part in parts for token in part.left]
     is_hedged = any("hedges" in token.tags or (token.is_order and "negations" in token.tags) for token in left)
@@ -73,7 +85,9 @@ def understand(question: str, earlier: Turns, tools: tuple[Tool, ...]) -> list[R
             shared = dropwhile(lambda token: "prepositions" not in token.tags, tokens[cut:])
             first = one_request(f"{head} {written(shared)}", earlier, tools)
         others = understand(rest, (("past", head),), tools) if first.is_sure else []
-        may_share_verb = first.orders and len(first.values) > 1 and "prepositions" not in tokens[cut + 1].tags
+        may_share_verb = (
+            first.orders and len(first.values) > 1 and not tokens[cut + 1].is_in("prepositions", "action_verbs")
+        )
         if others and may_share_verb and not go_together(first, others):
             # "Turn the kitchen light on and the hall light off"
             others = understand(f"{first.orders[0].text} {rest}", (), (first.tool,))

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .clues import role, tool_clues, value_clues
+from .clues import question_facts, role, tool_facts, value_clues
 from .tokens import Token
 from .tools import Slot, Tool
-from .values import TEXTS, Span, offers, texts
-from .words import weigh
+from .values import NAMING, Roles, Span, offers, texts
+from .words import Clues, weigh
 
 BEAM = 3  # ways to share out the words that are kept at each step
 MISSING = -2  # what it costs to leave a required argument empty
-USED = 1.5  # what it gains to use a number, a date or an option, which should not be left over
-ORDERED = 7  # what a tool gains if the question orders its verb and names its thing
-VERBS = ("verb", "synonym")  # roles of words
-TOPICS = (*VERBS, "name", "like name", "does", "use")
+ORDERED = 7  # what an action gains if it is ordered
+CLEAR = 2  # values that fit their arguments better by less than this may be the wrong way round
+TOPICS = (*NAMING, "does", "use")  # roles of words
 STRANGE = ("new", "distant", "related", "close", "rival", "limit")
 
 
@@ -24,22 +23,34 @@ class Claim(NamedTuple):
     score: float
 
 
-class Match:
-    """Step 1: how well a question fits a tool, before any argument is filled."""
+class Match(NamedTuple):
+    tool: Tool
+    roles: Roles
+    clues: Clues
+    score: float
 
-    def __init__(self, tokens: list[Token], kinds: list[str], tool: Tool) -> None:
-        self.tool = tool
-        self.roles = roles = {token: role(token.word, tool) for token in tokens if token.senses}
-        self.clues = tool_clues(tokens, roles, kinds, tool)
-        self.score, self.topics = weigh(self.clues), {token: role for token, role in roles.items() if role in TOPICS}
-        is_named = tool.writes and ("name" in roles.values() or "like name" in roles.values())
-        self.is_ordered = is_named and any(roles[token] == "verb" and token.place == "order" for token in roles)
+    @property
+    def topics(self) -> Roles:
+        return {token: role for token, role in self.roles.items() if role in TOPICS}
+
+
+def is_ordered(tool: Tool, tokens: list[Token], roles: Roles) -> bool:
+    """Whether the question orders the tool's own verb and names its thing: "Cancel the order"."""
+    has_verb = any(role == "verb" and token.place == "order" for token, role in roles.items())
+    has_thing = "name" in roles.values() or "like name" in roles.values()
+    return has_verb and has_thing and tool.opposites.isdisjoint(token.plain for token in tokens)
 
 
 def ranked(tokens: list[Token], spans: list[Span], tools: Sequence[Tool]) -> list[Match]:
+    """Step 1: how well a question fits each tool, before any argument is filled."""
     kinds = [span.kind for span in spans] + ["name"] * any(token.case == "capital" for token in tokens)
-    matches = [Match(tokens, kinds, tool) for tool in tools]
-    return sorted(matches, key=lambda match: -match.score - ORDERED * match.is_ordered)
+    facts, matches = question_facts(tokens), []
+    for tool in tools:
+        roles = {token: role(token.word, tool) for token in tokens if token.senses}
+        clues = ["action" if tool.writes else "look-up", f"{tool.words[0]}_"], facts + tool_facts(roles, kinds, tool)
+        bonus = ORDERED if tool.writes and is_ordered(tool, tokens, roles) else 0
+        matches.append(Match(tool, roles, clues, weigh(clues) + bonus))
+    return sorted(matches, key=lambda match: -match.score)
 
 
 def share_out(offered: dict[Slot, list[Claim]]) -> list[tuple[float, list[Claim], set[Token]]]:
@@ -66,7 +77,7 @@ class Reading:
         self.shapes = {token: f"{role} {token.group} {token.case}" for token, role in self.roles.items()}
         # The thing in a name may stand for its verb: "Email Ada", for send_email.
         nouns = [it for it in self.matches if it.is_order and "action_verbs" in it.tags and it.senses & self.tool.named]
-        verbs = [token for token in self.matches if self.roles[token] in VERBS] + nouns * self.tool.is_light
+        verbs = [it for it in self.matches if self.roles[it] in ("verb", "synonym")] + nouns * self.tool.is_light
         self.verbs = [verb for verb in verbs if verb.turn != "past"]
         self.orders = [verb for verb in self.verbs if verb.is_order]
         self.central = {token.clause for token in self.matches or self.tokens}  # the clauses that are about the tool
@@ -74,21 +85,23 @@ class Reading:
         spans = [*spans, *texts(tokens, self.roles)] if "name" in self.tool.takes else spans
         self.offered = {slot: self.claims_on(spans, slot) for slot in self.tool.slots}
         (score, self.claims, taken), *ways = share_out(self.offered)
-        self.margin = score - ways[0][0] if ways else 9
         self.values = {claim.slot: claim.span.values for claim in self.claims}
+        ways = [way for way in ways if self.values != {claim.slot: claim.span.values for claim in way[1]}]
+        self.margin = score - ways[0][0] if ways else 9
+        self.may_be_swapped = len(self.claims) > 1 and any(it == taken and score - less < CLEAR for less, _, it in ways)
+        self.unused = [slot for slot in self.tool.slots if not slot.required and slot not in self.values]
         self.missing = [slot for slot in self.tool.slots if slot.required and slot not in self.values]
+        if self.tool.replaces:  # in "Change it from 18 to 15", 18 is accounted for
+            old = [token for token in tokens if token.before.plain == "from" and token.after.plain == "to"]
+            taken |= {token for token in old if token.after.after in taken}
         self.left = [token for token in self.tokens if token not in taken and token.turn != "past"]
         harmless = ["general", "unit"] if self.tool.writes else ["general", "unit", "reading_verbs"]
         self.unknown = [it for it in self.left if self.roles[it] in STRANGE and it.tags.isdisjoint(harmless)]
         self.doubts: dict[str, list[str]] = {}
 
     def claims_on(self, spans: list[Span], slot: Slot) -> list[Claim]:
-        claims, found = [], offers(spans, self.tokens, self.roles, slot, self.tool)
-        for span in found:
-            score = weigh(value_clues(span, found, slot, self.shapes, self.tool))
-            firm = (it.is_value or "unit" in it.tags or self.roles[it] == "option" for it in span.tokens)
-            claims.append(Claim(slot, span, score if span.kind in TEXTS else score + USED * sum(firm)))
-        return claims
+        found = offers(spans, self.tokens, self.roles, slot, self.tool)
+        return [Claim(slot, span, weigh(value_clues(span, found, slot, self.shapes, self.tool))) for span in found]
 
     @property
     def is_sure(self) -> bool:

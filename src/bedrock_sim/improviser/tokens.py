@@ -46,8 +46,8 @@ def read_date(plain: str) -> str | None:
 
 def read_time(plain: str) -> str | None:
     hour, minute, *_ = [*map(int, re.findall(r"\d+", plain) or ["12"]), 0]
-    if plain.endswith(("m", "m.")):
-        hour = hour % 12 + (12 if "p" in plain else 0)
+    if half := re.search(r"(a\.?m|morning)|p\.?m|evening|afternoon", plain):
+        hour = hour % 12 + (0 if half[1] else 12)
     return f"{hour:02}:{minute:02}" if hour < 24 and minute < 60 else None
 
 
@@ -80,7 +80,7 @@ class Word:
             self.senses |= senses_of(plain)
         groups = self.tags | {f"-{plain[-length:]}" for length in (1, 2, 3)}
         self.group = next(filter(groups.__contains__, WORDS["word_classes"]), "other")
-        self.sort, self.topic, self.vector = meaning(plain)
+        self.sort, self.vector = meaning(plain)
         case = "upper" if text[1:].isupper() else "capital" if CAPITAL.match(text) else "lower"
         self.case = case if kind == "word" else "spelled" if plain.isalpha() else kind
 
@@ -92,8 +92,9 @@ class Token(Word):
     """A word at its place in a question."""
 
     def __init__(self, kind: str, text: str, space: str = "", turn: str = "") -> None:
-        self.word = word_of(kind, text)
-        vars(self).update(vars(self.word))
+        word = word_of(kind, text)
+        self.__dict__ = vars(word).copy()
+        self.word = word
         self.space, self.turn, self.place, self.clause = space, turn, "" if turn == "open" else turn, 0
         self.before = self.after = self
         self.is_order = False  # whether it stands where an order's verb does: "Could you cancel", not "Did you cancel"

@@ -43,6 +43,11 @@ def kind_of(name: str, schema: Json, description: str) -> str:
     return next((kind for kind in kinds if kind not in ("name", "number")), "name")
 
 
+def spellings(option: str) -> set[str]:
+    currency = WORDS["values"].get(f"currency {option.upper()}", "").split()
+    return {"_".join(split(option)), option.lower(), *currency} - {"in"}  # it seldom means inches
+
+
 class Slot:
     """One argument. In a nested object, `path` has several names."""
 
@@ -59,6 +64,7 @@ class Slot:
         self.described, self.vectors = senses_of(SAYS["sample"].sub("", description)), vectors_of(*words)
         self.label = "id" if self.kind == "number" and "code" in self.named else self.kind
         self.subjects = [self.label, *(f"{word}=" for word in sorted(self.named & {*WORDS["sides"]}) or words[-1:])]
+        self.is_count = self.name.endswith("s") or not self.named.isdisjoint(("count", "party"))
         self.has_spaced_time = bool(SAYS["spaced_time"].search(description))
         self.is_positional = bool(SAYS["positional"].fullmatch(path[-1]))
         is_percent = "percent" in self.named | self.described and not SAYS["fraction"].search(description)
@@ -66,7 +72,7 @@ class Slot:
         stated = words + split(description)[:2] + SAYS["unit"].findall(description.lower())
         self.unit = next((UNITS[word] for word in stated if word in UNITS and word != "pounds"), None)
         options = self.schema["enum"] or (SAYS["example"].findall(description) if self.kind == "name" else [])
-        self.options = [(it, {"_".join(split(str(it))), str(it).lower()}, word_senses(str(it))) for it in options]
+        self.options = [(option, spellings(str(option)), word_senses(str(option))) for option in options]
         ends = ("on", "off") if options == ["on", "off"] else (True, False) if self.kind == "flag" else ()
         if ends and (switch := next(filter(SWITCHES.get, [*words, *options]), None)):
             self.options = [(end, {*side}, []) for end, side in zip(ends, SWITCHES[switch], strict=True)]
@@ -86,7 +92,7 @@ def effect_clues(name: list[str], does: list[str], slots: list[Slot]) -> Clues:
     facts = ["always", *(f"takes {slot.label}" for slot in slots), *(f"says {stem(word)}" for word in name + does)]
     for place, word in enumerate([name[0], name[-1], *does[:2]]):
         verbs = sorted(listed("groups", word) & {"action_verbs", "reading_verbs", "also_nouns"})
-        facts += [f"{place} is {stem(word)}", f"{place} in {verbs}", f"{place} about {meaning(word)[1]}"]
+        facts += [f"{place} is {stem(word)}", f"{place} in {verbs}", f"{place} of sort {meaning(word)[0]}"]
     return ["effect"], facts
 
 
@@ -102,9 +108,7 @@ class Tool:
         self.schema = resolve(spec["inputSchema"]["json"], {})
         self.slots = list(slots_of(self.schema, self.schema))
         self.takes = {kind for slot in self.slots for kind in slot.takes}
-        self.numbers = "+".join(sorted(slot.need for slot in self.slots if slot.kind == "number"))
         self.words, self.named = split(self.name) or [self.name], senses_of(self.name)
-        self.subject = word_senses(*self.words[1:] or self.words)[-2:]
 
         # The first sentence says what the tool does. Each later one is a use or a limit.
         first, *others = SAYS["parts"].split(SAYS["opening"].sub("", spec.get("description", "")))
@@ -117,6 +121,7 @@ class Tool:
         self.replaces = any(is_in(verb, "replacements") for verb in verbs)
         sides = [side for pair in SWITCHES.values() if {*self.words} & {*pair[0], *pair[1]} for side in pair]
         self.opposites = {word for side in sides if {*side}.isdisjoint(self.words + does) for word in side}
+        self.outline = self.writes, self.takes, self.opposites  # tools that share it differ only by their words
         # A verb stands for one line of [same] only: to make a booking is not to change one.
         lines = [[key for key in (verb, *WORDS["same"]) if key in index("same").get(verb, ())] for verb in verbs]
         roles = {  # a word has the first role that it fits
@@ -135,7 +140,7 @@ class Tool:
         self.arguments, self.vectors = roles["argument"], vectors_of(self.name, first, *(it.name for it in self.slots))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def read_tool(spec: str) -> Tool:
     """From its JSON text, so that a tool which comes with every request is read once."""
     return Tool(json.loads(spec))

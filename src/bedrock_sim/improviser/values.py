@@ -10,6 +10,7 @@ from .words import UNITS, VALUES, WORDS
 
 MAX_TEXT = 25  # tokens
 TEXTS = {"name", "said", "phrase", "text"}
+NAMING = ("verb", "synonym", "name", "like name")  # the roles of the words that name a tool
 Roles = dict[Token, str]
 
 
@@ -44,7 +45,8 @@ def texts(tokens: list[Token], roles: Roles) -> Iterator[Span]:
     capitals |= {it for it in fresh if it.case == "opening" and it.sort not in WORDS["never_names"]}
     solid = fresh | capitals
     for start, first in enumerate(tokens):
-        is_said = "text_follows" in first.before.tags or (first.before in capitals and "subjects" in first.tags)
+        is_said = "text_follows" in first.before.tags or (first.before.case == "capital" and "subjects" in first.tags)
+        is_said |= first.turn == "answer" != first.before.turn  # the whole of an answer
         is_said |= first in capitals and first.before.plain == "to" and first.before.before.is_value  # "Rename 7 to"
         may_start = first.kind != "mark" and (is_said or first in solid or "text_may_follow" in first.before.tags)
         for end, last in enumerate(tokens[start : start + MAX_TEXT] if may_start else [], start + 1):
@@ -83,7 +85,9 @@ def as_number(span: Span, slot: Slot, tool: Tool) -> float | None:
     """The number in the argument's own unit, or None if it cannot be."""
     token, [value] = unit_of(span.tokens[0]), span.values
     measure, size = unit = UNITS.get(token.plain, ("", 1))
-    if span.kind == "count" and not (measure or slot.required):  # most often, "a" is only an article
+    if span.kind == "count" and not (
+        measure or (slot.required and slot.is_count)
+    ):  # most often, "a" is only an article
         return None
     if measure and slot.unit != unit:
         has_own_slot = any(other.unit == unit and other.kind == "number" for other in tool.slots)
@@ -95,13 +99,16 @@ def as_number(span: Span, slot: Slot, tool: Tool) -> float | None:
         value *= size / slot.unit[1] if slot.unit else plain_size
     while measure and (token.is_in("unit", "number") or token.plain == "and"):
         token = token.after  # in "2 months and 3 days before", both go back
-    value = round(-value if measure and slot.unit and "backwards" in token.tags else value, 9)
+    goes_back = measure and slot.unit and "backwards" in token.tags and token.senses.isdisjoint(slot.named)
+    value = round(-value if goes_back else value, 9)
     return int(value) if value % 1 == 0 else None if slot.schema["type"] == "integer" else value
 
 
 def offers(spans: list[Span], tokens: list[Token], roles: Roles, slot: Slot, tool: Tool) -> list[Span]:
     """What an argument could take: each span alone, and each list of them: "in Paris, in Rome and Oslo"."""
     found = [*choices(tokens, slot)] if slot.options or slot.kind == "flag" else []
+    # "Add Ada to my contacts" does not put her in the group "friends".
+    found = [span for span in found if slot.required or roles[span.tokens[-1]] not in NAMING]
     for span in [span for span in spans if span.kind in slot.takes]:
         first = span.tokens[0]
         if span.kind == "datetime" and slot.has_spaced_time:
@@ -113,11 +120,13 @@ def offers(spans: list[Span], tokens: list[Token], roles: Roles, slot: Slot, too
             found.append(Span(span.kind, used, [value]))
     runs: dict[str, Span] = {}
     for span in [span for span in found if span.kind not in ("text", "said")]:
-        run = runs.get(span.kind, span)
+        kind = "capitals" if span.kind == "ticker" else span.kind  # a known ticker goes with an unknown one
+        run = runs.get(kind, span)
         gap = tokens[tokens.index(run.tokens[-1]) + 1 : tokens.index(span.tokens[0])]
         stray = (it for it in gap if not ("within_lists" in it.tags or roles[it] == "name" or it.senses & slot.named))
         if len(gap) < 5 and any("joins" in token.tags for token in gap) and not any(stray):
             span = Span(span.kind, run.tokens + span.tokens, run.values + span.values)
-            found += [span] if slot.is_list or len(span.values) > 2 or gap[0].plain != "," else []  # "Miami, Florida"
-        runs[span.kind] = span
+            is_joined = any("joins" in token.tags and token.plain != "," for token in gap)  # unlike "Miami, Florida"
+            found += [span] if slot.is_list or len(span.values) > 2 or is_joined else []
+        runs[kind] = span
     return found

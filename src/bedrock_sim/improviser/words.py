@@ -77,10 +77,10 @@ def senses_of(*texts: str) -> set[str]:
     return set().union(*word_senses(*texts))
 
 
-def meaning(word: str) -> tuple[str, int, int]:
-    """Its sort, such as "places", the number of its topic, and its vector. One text for all three loads faster."""
-    sort, topic, vector = (MEANINGS.get(word) or MEANINGS.get(stem(word), "unknown -1 0")).split()
-    return sort, int(topic), int(vector, 16)
+def meaning(word: str) -> tuple[str, int]:
+    """Its sort, such as "places", and its vector. One text for both loads faster."""
+    sort, vector = (MEANINGS.get(word) or MEANINGS.get(stem(word), "unknown 0")).split()
+    return sort, int(vector, 16)
 
 
 def vectors_of(*texts: str) -> set[int]:
@@ -89,5 +89,5 @@ def vectors_of(*texts: str) -> set[int]:
 
 def nearness(vector: int, others: set[int]) -> str:
     """Words are near in meaning when their vectors differ in few bits."""
-    distance = min([(vector ^ other).bit_count() for other in others], default=100)
+    distance = min(map(int.bit_count, map(vector.__xor__, others))) if vector and others else 100
     return "close" if distance < 58 else "related" if distance < 68 else "distant" if distance < 76 else "new"
