@@ -68,7 +68,8 @@ def main() -> None:
     towns = ["".join(parts).title() for parts in product(SYLLABLES, repeat=3)]
     asked = [request | {"messages": [user(f"What is the weather in {town}?")]} for town in towns]
     ask_once("1 message, about a new town each time", asked, simulated, constant)
-    asked = [case.request for case in read_cases(*HELD_OUT)]
-    for whole in asked:  # tools come again with every request, so they are read only once
-        simulated.converse(**whole | {"messages": [user("Hi")]})
-    ask_once("the held-out questions", asked, simulated, constant)
+    for path in HELD_OUT:
+        asked = [case.request for case in read_cases(path)]
+        for whole in asked:  # tools come again with every request, so they are read only once
+            simulated.converse(**whole | {"messages": [user("Hi")]})
+        ask_once(f"the questions of {path.name}", asked, simulated, constant)

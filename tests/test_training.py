@@ -9,13 +9,13 @@ from training.cases import EXAMPLES, FOLDER, are_due, read_cases
 from training.score import HELD_OUT, score
 
 
-@pytest.mark.parametrize(("name", "least_right", "known"), [("everyday", 0.75, 1), ("own_apps", 0.65, 0)])
-def test_it_is_mostly_right_and_seldom_wrong_on_questions_that_it_was_not_fitted_to(name, least_right, known):
+@pytest.mark.parametrize(("name", "least_right"), [("everyday", 0.75), ("own_apps", 0.7)])
+def test_it_is_mostly_right_and_seldom_wrong_on_questions_that_it_was_not_fitted_to(name, least_right):
     cases = list(read_cases(FOLDER / f"held_out/{name}.jsonl"))
     outcomes = score(cases)
     assert outcomes["right"] >= least_right * len(cases)
     assert outcomes["wrong"] <= 0.05 * len(cases)
-    assert outcomes["wrong write"] <= known  # docs/simulator.md describes it
+    assert outcomes["wrong write"] == 0
 
 
 def test_no_held_out_app_is_among_the_examples():

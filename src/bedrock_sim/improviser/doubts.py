@@ -1,6 +1,6 @@
 """Step 3: what forbids a call. These rules hold whatever the weights say."""
 
-from .reading import TOPICS, Claim, Reading
+from .reading import STRANGE, TOPICS, Claim, Reading
 from .tokens import Token
 from .values import TEXTS
 from .words import WORDS, senses
@@ -79,20 +79,29 @@ def is_other_number(claim: Claim, reading: Reading) -> bool:
     return is_delay or (is_labelled and "people" in slot.named and not after.senses)  # "in 2 months", "Book table 3"
 
 
+def is_cut(claim: Claim, reading: Reading) -> bool:
+    """Whether the words beside a text may be part of it."""
+    first, last = claim.span.tokens[0], claim.span.tokens[-1]
+    before, further = first.before, last.after.after
+    opens_name = first.case == "capital" and before.case in ("capital", "opening") and "action_verbs" not in before.tags
+    goes_on = last.case == further.case == "capital" and further in reading.unknown  # "Paddington in Peru"
+    has_subject = claim.slot.kind == "free_text" and before.is_in("telling")  # "the meter was broken"
+    has_subject &= reading.roles.get(before.before) in STRANGE
+    ends_in_noun = last.after.is_in("permissions") and further.plain in ".!?"  # "a watering can"
+    return (opens_name and before in reading.unknown) or goes_on or has_subject or ends_in_noun
+
+
 def is_other_text(claim: Claim, reading: Reading) -> bool:
-    """Whether a text may start or end somewhere else, or be no value at all."""
+    """Whether a text may be several values, or none."""
     slot, (kind, tokens, values), _ = claim
     first, last, before = tokens[0], tokens[-1], tokens[0].before
     is_sentence = before.plain in ".!?" and last.after.plain in ".!?"
     is_aside = kind != "name" and first.turn != "answer" and first.clause not in reading.central
     is_remark = is_aside and (is_sentence or before.is_in("before_opinions"))  # "Sounds tasty. Add it to my list"
-    is_cut = first.case == "capital" and before.case in ("capital", "opening") and before in reading.unknown
-    is_cut |= last.case == last.after.after.case == "capital" and last.after.after in reading.unknown  # "Made in Peru"
     # "Pride and Prejudice" may be one title or two, and "3 onions and honey" has a number for one item only.
     is_title = first.case != "lower" and last.case == "capital" and slot.kind in ("name", "free_text")
     is_joined = len(values) > 1 or any("joins" in token.before.tags for token in tokens[1:])
-    is_unclear = is_joined and ((is_title and len(values) < 3) or before.is_value)
-    return is_remark or is_unclear or (is_cut and "action_verbs" not in before.tags)
+    return is_remark or (is_joined and ((is_title and len(values) < 3) or before.is_value))
 
 
 def is_misread(claim: Claim, reading: Reading) -> bool:
@@ -102,7 +111,8 @@ def is_misread(claim: Claim, reading: Reading) -> bool:
         return True  # which values go with which?
     if kind not in TEXTS or (kind == "said" and tokens[0].turn != "answer"):
         return slot.kind == "number" and is_other_number(claim, reading)
-    return tokens[0].is_in("negations", "hedges") or (reading.tool.writes and is_other_text(claim, reading))
+    is_unclear = reading.tool.writes and (is_cut(claim, reading) or is_other_text(claim, reading))
+    return is_unclear or tokens[0].is_in("negations", "hedges")
 
 
 def is_vague(reading: Reading) -> bool:

@@ -34,10 +34,11 @@ def in_context(question: str, earlier: Turns) -> list[Token]:
 
 
 def moves_a_value(now: Reading, earlier: Turns, tools: Sequence[Tool]) -> bool:
-    """Whether a value of an earlier question has gone to another argument: a member's id is not a book's."""
-    before = closest(tokenize(*[("", text) for _, text in earlier]), tools)
-    kept = {slot.name: values for slot, values in before.values.items()}
-    return any(values in kept.values() and values != kept.get(slot.name) for slot, values in now.values.items())
+    """Whether a value of an earlier question may have gone to another argument: a member's id is not a book's."""
+    is_answer = earlier[-1][0] == "open"
+    before = closest(tokenize(*[("", text) for _, text in earlier]), [now.tool] if is_answer else tools)
+    known = {slot.name: values for slot, values in before.values.items()} if is_answer or before.is_sure else {}
+    return any(it in before.values.values() and it != known.get(slot.name) for slot, it in now.values.items())
 
 
 def one_request(question: str, earlier: Turns, tools: Sequence[Tool]) -> Reading:
@@ -47,7 +48,7 @@ def one_request(question: str, earlier: Turns, tools: Sequence[Tool]) -> Reading
     if not earlier or (alone.is_sure and not is_answer):
         return alone
     both = closest(in_context(question, earlier), tools)
-    if both.is_sure and both.tool.writes and moves_a_value(both, earlier, [both.tool] if is_answer else tools):
+    if both.is_sure and both.tool.writes and moves_a_value(both, earlier, tools):
         both.doubts = {"unsure": []}
     is_new = bool(alone.matches) if alone.is_sure else "not_asked" in both.doubts
     return both if both.is_sure or (is_answer and not is_new) else alone

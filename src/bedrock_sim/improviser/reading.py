@@ -12,7 +12,7 @@ from .words import Clues, weigh
 BEAM = 3  # ways to share out the words that are kept at each step
 MISSING = -2  # what it costs to leave a required argument empty
 ORDERED = 7  # what an action gains if it is ordered
-CLEAR = 2  # values that fit their arguments better by less than this may be the wrong way round
+CLEAR = 3  # values that fit their arguments better by less than this may be the wrong way round
 TOPICS = (*NAMING, "does", "use")  # roles of words
 STRANGE = ("new", "distant", "related", "close", "rival", "limit")
 

@@ -140,7 +140,7 @@ class Tool:
         self.arguments, self.vectors = roles["argument"], vectors_of(self.name, first, *(it.name for it in self.slots))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=256)
 def read_tool(spec: str) -> Tool:
     """From its JSON text, so that a tool which comes with every request is read once."""
     return Tool(json.loads(spec))
