@@ -843,6 +843,24 @@ def test_what_a_lesson_suggests_works(number, tools, prompts, expected):
     assert calls(*prompts, tools=eval(tools, names)) == expected
 
 
+def test_another_order_is_not_taken_for_an_answer():
+    assert calls("Cancel my booking", "Which one?", "Please duplicate booking 1", tools=DESK[1:2]) == []
+
+
+def test_it_takes_the_answer_to_a_request_that_has_no_verb():
+    tools = [
+        tool("buy_tickets", "Buy tickets for a show.", show="string", tickets="integer", area=["stalls", "circle"])
+    ]
+    question = ask("3 tickets for Matilda", tools=tools).text
+    assert "What should I use for area" in question
+    assert calls("3 tickets for Matilda", question, "circle", tools=tools) == [("buy_tickets", "Matilda", 3, "circle")]
+
+
+def test_it_asks_no_question_whose_answer_would_not_be_enough():
+    text = ask("Cancel one of the bookings", tools=DESK).text
+    assert "I found no value for booking_id." in text and "?" not in text
+
+
 def test_a_wish_that_lacks_a_value_is_asked_for_it_and_takes_the_answer():
     tools, wish = lesson("12")[1]["TOOLS"], "I'd like a table for Maria on 21 March 2028 at 19:00"
     question = ask(wish, tools=tools).text

@@ -25,9 +25,10 @@ def explain(reading: Reading, say: Json) -> str:
     parts = ({"understood": known} if known else {}) | reading.doubts
     if reading.doubts.keys() == {"unsure"} and reading.unknown:
         parts["unused"] = [token.text for token in reading.unknown]
+    gap = "lacking" if "left_over" in parts else "missing"  # it asks only if an answer would be enough
     for slot in reading.missing if "not_asked" not in parts else ():
         options = f" ({' / '.join(map(str, slot.schema['enum']))})" if slot.schema["enum"] else ""
-        parts.setdefault("missing", []).append(slot.name + options)
+        parts.setdefault(gap, []).append(slot.name + options)
     gaps = [slot.name + ("=..." if slot.kind in ("number", "flag") else '="..."') for slot in reading.missing]
     parts["wording"] = [f"Call {reading.tool.name} with {', '.join(known + gaps)}".removesuffix(" with ")]
     sentences = [say[phrase].format(words=shortened(", ".join(words))) for phrase, words in parts.items()]

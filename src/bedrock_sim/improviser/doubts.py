@@ -15,7 +15,7 @@ def is_asked(reading: Reading) -> bool:
     is_question = any(it.plain == "?" for it in ends) and not is_polite and (removes or "permissions" not in opening)
     tells = any("telling" in token.tags and token.before.plain in ".!?," and token.turn != "answer" for token in tokens)
     tells |= any(verb.before.is_in("before_plans") for verb in verbs)
-    may_be_told = removes or any(token.turn or (token in verbs and token.plain.endswith("ed")) for token in tokens)
+    may_be_told = removes or tokens[-1].turn == "later" or any(verb.plain.endswith("ed") for verb in verbs)
     is_implied = not (tells or (may_be_told and not is_polite) or (removes and not verbs))
     particle = {"on", "off", "in", "out"}.intersection(reading.tool.words[1:2])  # "Check booking 12" is not check_in
     lacks_particle = particle.difference(*(token.plain.split("_") for token in tokens))
@@ -45,7 +45,8 @@ def stops_action(token: Token, reading: Reading) -> bool:
     is_object = (token.before.before if "articles" in token.before.tags else token.before) in reading.orders
     is_narrower = is_in_order and tool.removes  # "Cancel the gift wrap on order 7"
     has_object = "articles" in token.after.tags or token.after in reading.matches  # "Duplicate task 5"
-    is_verb = orders_an_action(token) or (token.is_order and has_object and not reading.orders and token.group != "-ed")
+    may_be_verb = token.is_order and token.group != "-ed" and all(verb.turn != token.turn for verb in reading.orders)
+    is_verb = orders_an_action(token) or (may_be_verb and has_object)
     is_other_action = is_verb and "broad_verbs" not in token.tags
     return is_object or is_narrower or is_other_action or (token.case == "capital" and is_central)
 
