@@ -734,6 +734,7 @@ def test_a_value_keeps_its_side_its_sign_and_all_of_its_words(turns):
         "Cancel booking 4 or 5",
         "Cancel booking 4|Done.|And 8",
         "Reserve 3 seats",
+        "Set an alarm for 12 in the evening",
         "Please duplicate task 5",
         "Sounds tasty. Add it to my list",
         "Remove everything",

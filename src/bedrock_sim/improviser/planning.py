@@ -86,9 +86,8 @@ def understand(question: str, earlier: Turns, tools: tuple[Tool, ...]) -> list[R
             shared = dropwhile(lambda token: "prepositions" not in token.tags, tokens[cut:])
             first = one_request(f"{head} {written(shared)}", earlier, tools)
         others = understand(rest, (("past", head),), tools) if first.is_sure else []
-        may_share_verb = (
-            first.orders and len(first.values) > 1 and not tokens[cut + 1].is_in("prepositions", "action_verbs")
-        )
+        lacks_verb = not tokens[cut + 1].is_in("prepositions", "action_verbs")
+        may_share_verb = first.orders and len(first.values) > 1 and lacks_verb
         if others and may_share_verb and not go_together(first, others):
             # "Turn the kitchen light on and the hall light off"
             others = understand(f"{first.orders[0].text} {rest}", (), (first.tool,))

@@ -45,7 +45,7 @@ def kind_of(name: str, schema: Json, description: str) -> str:
 
 def spellings(option: str) -> set[str]:
     currency = WORDS["values"].get(f"currency {option.upper()}", "").split()
-    return {"_".join(split(option)), option.lower(), *currency} - {"in"}  # it seldom means inches
+    return {"_".join(split(option)), option.lower(), *currency}
 
 
 class Slot:

@@ -46,7 +46,7 @@ def texts(tokens: list[Token], roles: Roles) -> Iterator[Span]:
     solid = fresh | capitals
     for start, first in enumerate(tokens):
         is_said = "text_follows" in first.before.tags or (first.before.case == "capital" and "subjects" in first.tags)
-        is_said |= first.turn == "answer" != first.before.turn  # the whole of an answer
+        is_said |= first.turn == "answer" and first.before.turn != "answer"  # the whole of an answer
         is_said |= first in capitals and first.before.plain == "to" and first.before.before.is_value  # "Rename 7 to"
         may_start = first.kind != "mark" and (is_said or first in solid or "text_may_follow" in first.before.tags)
         for end, last in enumerate(tokens[start : start + MAX_TEXT] if may_start else [], start + 1):
@@ -85,9 +85,8 @@ def as_number(span: Span, slot: Slot, tool: Tool) -> float | None:
     """The number in the argument's own unit, or None if it cannot be."""
     token, [value] = unit_of(span.tokens[0]), span.values
     measure, size = unit = UNITS.get(token.plain, ("", 1))
-    if span.kind == "count" and not (
-        measure or (slot.required and slot.is_count)
-    ):  # most often, "a" is only an article
+    needs_count = slot.required and slot.is_count
+    if span.kind == "count" and not (measure or needs_count):  # most often, "a" is only an article
         return None
     if measure and slot.unit != unit:
         has_own_slot = any(other.unit == unit and other.kind == "number" for other in tool.slots)
