@@ -15,7 +15,8 @@ from ..replies import Turn
 from .calls import forced_calls, wanted_calls
 from .reading import Reading
 from .situation import Situation
-from .tools import Tool
+from .tokens import is_greeting
+from .tools import TIMES, Tool
 from .words import PHRASES
 
 
@@ -29,6 +30,8 @@ def explain(reading: Reading, say: Json) -> str:
     for slot in reading.missing if "not_asked" not in parts else ():
         options = f" ({' / '.join(map(str, slot.schema['enum']))})" if slot.schema["enum"] else ""
         parts.setdefault(gap, []).append(slot.name + options)
+    if any(slot.kind in TIMES for slot in reading.missing) and any(token.kind == "vague" for token in reading.left):
+        parts["in_full"] = []
     gaps = [slot.name + ("=..." if slot.kind in ("number", "flag") else '="..."') for slot in reading.missing]
     parts["wording"] = [f"Call {reading.tool.name} with {', '.join(known + gaps)}".removesuffix(" with ")]
     sentences = [say[phrase].format(words=shortened(", ".join(words))) for phrase, words in parts.items()]
@@ -38,10 +41,8 @@ def explain(reading: Reading, say: Json) -> str:
 def text_reply(situation: Situation, unsure: Reading | None, say: Json) -> str:
     lines = [quoted(call, result, say) for call, result in situation.results]
     lines += [explain(unsure, say)] if unsure else []
-    words = situation.tokens
-    is_greeting = any("greetings" in word.tags for word in words) and not any(word.senses for word in words)
     reason = "no_tools" if not situation.tools else "no_match" if situation.is_whole else "too_long"
-    return "\n".join(lines) or str(say["greeting" if is_greeting else reason])
+    return "\n".join(lines) or str(say["greeting" if is_greeting(situation.tokens) else reason])
 
 
 def forced_tools(request: Request, situation: Situation) -> list[Tool]:

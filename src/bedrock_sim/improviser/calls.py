@@ -16,7 +16,7 @@ from .planning import closest, understand
 from .reading import Reading
 from .situation import Situation
 from .tokens import WEEKDAYS, Token, read_date, written
-from .tools import SAYS, Slot, Tool
+from .tools import SAYS, TIMES, Slot, Tool
 from .words import PHRASES, index, senses
 
 SPELLED_CALL = re.compile(r"\s*(?:Call|Use) (?:the )?`?([\w-]+)`?(?: with (.+?)|( tool\b.*))?\.?\s*", re.DOTALL)
@@ -85,7 +85,7 @@ def look_up(slot: Slot, reading: Reading, situation: Situation) -> list[Call]:
     wanted = slot.named - {"code"} | (senses(reading.tool.words[-1]) if slot.label == "id" else set())
     is_in_doubt = not {*reading.doubts} <= {"left_over"} or any(it.is_in("negations", "hedges") for it in reading.left)
     is_in_doubt |= reading.tool.writes and not (spare and reading.orders and slot.label in ("id", "code"))
-    for tool in situation.tools if not is_in_doubt and slot.kind not in ("date", "time", "datetime") else ():
+    for tool in situation.tools if not is_in_doubt and slot.kind not in TIMES else ():
         is_source = wanted & tool.named and all(other.name != slot.name for other in tool.slots)
         helper = closest(reading.tokens, [tool]) if is_source and not tool.writes else None
         if not helper or helper.missing or any(it.is_value or not reading.orders for it in spare & {*helper.left}):

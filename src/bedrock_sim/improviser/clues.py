@@ -2,7 +2,7 @@
 
 from .tokens import Token, Word
 from .tools import Slot, Tool
-from .values import TEXTS, Roles, Span, unit_of
+from .values import TEXTS, Roles, Span, joins_sizes, unit_of
 from .words import UNITS, Clues, index, nearness, senses
 
 
@@ -51,8 +51,9 @@ def value_clues(span: Span, rivals: list[Span], slot: Slot, shapes: Roles, tool:
         facts += (f"{side} {near.name}", f"{side} {near.name} {far.name}", f"{side} {shapes.get(near)}")
         facts.append(f"{side} what {relation(near.word, slot, tool)}")
         facts.append(f"{side} {near.group} and what {relation(far.word, slot, tool)}")
-    if span in alike and len(kin) > 1 and (slot.is_positional or slot.kind in ("date", "time")):
-        ordered = alike if slot.is_positional else sorted(alike, key=lambda other: other.values)  # a stay ends later
+    is_listed = slot.is_positional or joins_sizes(before, tool) or joins_sizes(after, tool)
+    if span in alike and len(kin) > 1 and (is_listed or slot.kind in ("date", "time")):
+        ordered = alike if is_listed else sorted(alike, key=lambda other: other.values)  # a stay ends later
         facts.append(f"in order {ordered.index(span) == kin.index(slot)}")
     if span.kind in TEXTS:
         facts += [f"{min(len(span.tokens), 6)} words", f"ends with {last.name}", f"ends with {shapes[last]}"]

@@ -1,8 +1,9 @@
 """Step 3: what forbids a call. These rules hold whatever the weights say."""
 
 from .reading import STRANGE, TOPICS, Claim, Reading
-from .tokens import Token
-from .values import TEXTS
+from .tokens import Token, is_greeting
+from .tools import Slot
+from .values import TEXTS, joins_sizes, unit_of
 from .words import WORDS, senses
 
 
@@ -26,6 +27,10 @@ def orders_an_action(token: Token) -> bool:
     return token.is_order and "action_verbs" in token.tags and "ask_for_facts" not in token.tags
 
 
+def gaps_named_by(token: Token, reading: Reading) -> list[Slot]:
+    return [slot for slot in reading.unused if reading.roles[token] == "argument" and token.senses & slot.named]
+
+
 def stops_action(token: Token, reading: Reading) -> bool:
     tool, is_central = reading.tool, token.clause in reading.central
     is_in_order = token.clause in [verb.clause for verb in reading.orders]
@@ -40,13 +45,13 @@ def stops_action(token: Token, reading: Reading) -> bool:
     if token.is_value or "hedges" in token.tags or ("narrowing" in token.tags and is_in_order and tool.removes):
         return reading.roles[token] not in (*TOPICS, "option") and token.plain != "one"
     if token not in reading.unknown:  # an option, or the name of an argument that has no value: "reference rent"
-        names_gap = reading.roles[token] == "argument" and any(token.senses & slot.named for slot in reading.unused)
-        return names_gap or (is_central and reading.roles[token] == "option")
+        return bool(gaps_named_by(token, reading)) or (is_central and reading.roles[token] == "option")
     is_object = (token.before.before if "articles" in token.before.tags else token.before) in reading.orders
     is_narrower = is_in_order and tool.removes  # "Cancel the gift wrap on order 7"
     has_object = "articles" in token.after.tags or token.after in reading.matches  # "Duplicate task 5"
     may_be_verb = token.is_order and token.group != "-ed" and all(verb.turn != token.turn for verb in reading.orders)
-    is_verb = orders_an_action(token) or (may_be_verb and has_object)
+    names_rival = reading.roles[token] == "rival" and "action_verbs" in token.tags  # "Remind me", for add_meeting
+    is_verb = orders_an_action(token) or (may_be_verb and (has_object or names_rival))
     is_other_action = is_verb and "broad_verbs" not in token.tags
     return is_object or is_narrower or is_other_action or (token.case == "capital" and is_central)
 
@@ -58,11 +63,25 @@ def stops_look_up(token: Token, reading: Reading) -> bool:
         is_by_id = {slot.label for slot in reading.tool.slots} in ({"id"}, {"code"})  # "Order 7 is 3 days late"
         is_aside = is_by_id and (token.kind == "vague" or token.after.group in ("unit", "-s"))
         return (is_central or token.kind in ("quote", "email")) and is_amount and not is_aside
+    if reading.roles[token] == "option" and "hedges" in token.tags:  # a "half marathon" is no marathon
+        return True
     if "arithmetic" in token.tags and token.before.kind == token.after.kind == "number":
-        return senses(WORDS["operators"].get(token.plain, token.plain)).isdisjoint(reading.tool.ranks)
+        sign = senses(WORDS["operators"].get(token.plain, token.plain))
+        return not joins_sizes(token, reading.tool) and sign.isdisjoint(reading.tool.ranks)
     if "backwards" in token.tags and reading.roles[token] != "name":  # "Count back ten days"
         return any(slot.unit and slot.kind == "number" and values[0] > 0 for slot, values in reading.values.items())
+    if any(slot.kind == "number" for slot in gaps_named_by(token, reading)):  # another argument may have its number
+        return any(it.kind == "number" for it in reading.tokens[reading.tokens.index(token) :][:5])
     return token in reading.unknown and (orders_an_action(token) or (reading.roles[token] == "limit" and is_central))
+
+
+def has_other_unit(claim: Claim, reading: Reading) -> bool:
+    """Whether the number counts something else, as "20 bitcoin" does for euros, or "500 g" for a quantity."""
+    slot, number = claim.slot, claim.span.tokens[-1]
+    if slot.unit:
+        return number.kind == "number" and unit_of(number) in reading.unknown
+    is_measure = "unit" in number.after.tags and number.after in reading.left
+    return is_measure and slot.is_count and slot.named.isdisjoint(number.after.senses | senses("degrees"))
 
 
 def is_other_number(claim: Claim, reading: Reading) -> bool:
@@ -72,6 +91,8 @@ def is_other_number(claim: Claim, reading: Reading) -> bool:
         return True
     if tool.writes and after.group == "-s" and after in reading.left:
         return not slot.is_count  # "3 orders" is no id, and "two rabbits" is no age
+    if tool.writes and has_other_unit(claim, reading):
+        return True
     is_labelled = reading.roles.get(before) == "name" and not before.senses & slot.named
     if slot.label == "id":  # "Cancel my order for 2", and "loan 88" for list_loans(member_id)
         is_count = before.plain == "for" and before.before in reading.matches and tool.removes
@@ -89,7 +110,9 @@ def is_cut(claim: Claim, reading: Reading) -> bool:
     has_subject = claim.slot.kind == "free_text" and before.is_in("telling")  # "the meter was broken"
     has_subject &= reading.roles.get(before.before) in STRANGE
     ends_in_noun = last.after.is_in("permissions") and further.plain in ".!?"  # "a watering can"
-    return (opens_name and before in reading.unknown) or goes_on or has_subject or ends_in_noun
+    has_article = before.text == "The" and first.case == "capital" and before.turn == "answer"  # "The Daily"
+    has_article |= before.plain == "the" and any("telling" in token.tags for token in claim.span.tokens)
+    return (opens_name and before in reading.unknown) or has_article or goes_on or has_subject or ends_in_noun
 
 
 def is_other_text(claim: Claim, reading: Reading) -> bool:
@@ -108,8 +131,14 @@ def is_other_text(claim: Claim, reading: Reading) -> bool:
 def is_misread(claim: Claim, reading: Reading) -> bool:
     slot, (kind, tokens, values), _ = claim
     lists = sum(len(found) > 1 for found in reading.values.values())
-    if len(values) > 1 and not slot.is_list and (lists > 1 or slot.is_positional):
+    is_shared = reading.tool.writes and any(token.plain == "between" for token in reading.left)
+    if len(values) > 1 and not slot.is_list and (lists > 1 or slot.is_positional or is_shared):
         return True  # which values go with which?
+    if slot.kind == "person" and "target" in slot.named and tokens[0].before.plain == "from":
+        return True  # money from Ada does not go to her
+    if tokens[-1].kind == "time":  # "Dinner at 10:30", "7am EST"
+        is_late = tokens[-1].value < "13" and any("late_hours" in token.tags for token in reading.left)
+        return is_late or (tokens[-1].after.case in ("upper", "zone") and tokens[-1].after in reading.left)
     if kind not in TEXTS or (kind == "said" and tokens[0].turn != "answer"):
         return slot.kind == "number" and is_other_number(claim, reading)
     is_unclear = reading.tool.writes and (is_cut(claim, reading) or is_other_text(claim, reading))
@@ -121,6 +150,7 @@ def is_vague(reading: Reading) -> bool:
     used = [*reading.matches, *(claim.span.tokens[-1] for claim in reading.claims)]
     is_old = bool(reading.tokens[-1].turn) and all(token.turn in ("past", "open") for token in used)  # "Thanks"
     asks = any(token.plain == "?" or token.is_in("telling", "reading_verbs") for token in reading.tokens)
+    asks &= not is_greeting(reading.tokens)  # "Hi, how are you?"
     is_loose = all(claim.span.kind in (*TEXTS, "number") for claim in reading.claims)
     is_bare = is_loose and not reading.matches and not asks  # "I like Oslo", "And 8"
     # A remark may give an option in other words: "Waive the fine, she was ill".

@@ -68,6 +68,8 @@ def go_together(first: Reading, others: list[Reading]) -> bool:
     # What only one part gives may be meant for both: "in Oslo, and in Rome in Celsius".
     repeats = [other.values for other in others if other.tool is first.tool]
     is_even = all(values.keys() == first.values.keys() and values != first.values for values in repeats)
+    given = {slot.name for other in others for slot in other.values}
+    is_even &= bool(first.values) or given.isdisjoint(slot.name for slot in first.unused)
     is_named = all(any(token.turn != "past" for token in part.matches) for part in parts)
     return is_ordered and is_even and is_named and all(it.is_sure for it in others) and not (actions and is_hedged)
 

@@ -36,7 +36,9 @@ class Match(NamedTuple):
 
 def is_ordered(tool: Tool, tokens: list[Token], roles: Roles) -> bool:
     """Whether the question orders the tool's own verb and names its thing: "Cancel the order"."""
-    has_verb = any(role == "verb" and token.place == "order" for token, role in roles.items())
+    orders = [token for token in roles if token.place == "order"]
+    has_verb = any(roles[token] == "verb" for token in orders)
+    has_verb |= tool.is_light and any(f"{token.plain}er" in tool.words for token in orders)  # "Remind me": a reminder
     has_thing = "name" in roles.values() or "like name" in roles.values()
     return has_verb and has_thing and tool.opposites.isdisjoint(token.plain for token in tokens)
 

@@ -45,10 +45,12 @@ def read_date(plain: str) -> str | None:
 
 
 def read_time(plain: str) -> str | None:
+    """None for a time that does not exist, and for one such as 7:30, which may be in either half of the day."""
     hour, minute, *_ = [*map(int, re.findall(r"\d+", plain) or ["12"]), 0]
-    if half := re.search(r"(a\.?m|morning)|p\.?m|evening|afternoon", plain):
+    is_clear = hour < 24 and minute < 60 and not re.fullmatch(r"[1-9]:\d\d|(1[3-9]|2\d).*(a\.?m.?|morning)", plain)
+    if half := re.search(r"(a\.?m|morning)|p\.?m|evening|afternoon|night", plain):
         hour = hour % 12 + (0 if half[1] else 12)
-    return f"{hour:02}:{minute:02}" if hour < 24 and minute < 60 else None
+    return f"{hour:02}:{minute:02}" if is_clear else None
 
 
 def read_number(plain: str) -> float:
@@ -66,8 +68,8 @@ class Word:
     """`plain` is the vocabulary's spelling. `tags` holds its kind, and the vocabulary's groups that it is in."""
 
     def __init__(self, kind: str, text: str) -> None:
-        plain = fold(text).replace(" ", "_")
-        kind = "number" if plain in NUMBERS else kind.removeprefix("small_")
+        plain = fold(f"°{text}" if kind == "scale" else text).replace(" ", "_")  # 18C is 18°C
+        kind = "number" if plain in NUMBERS else "word" if kind in ("small_word", "scale") else kind
         value: Any = READERS[kind](plain) if kind in READERS else text[1:-1].strip() if kind == "quote" else text
         if value is None or is_in(plain, "vague_days"):
             kind, value = "vague", text
@@ -119,6 +121,10 @@ def tokenize(*turns: tuple[str, str]) -> list[Token]:
         if token.case == "capital" and before.plain in ".!?":
             token.case = "opening"
     return tokens[1:-1] or tokens[1:]
+
+
+def is_greeting(tokens: list[Token]) -> bool:
+    return any("greetings" in token.tags for token in tokens) and not any(token.senses for token in tokens)
 
 
 def written(tokens: Iterable[Token]) -> str:

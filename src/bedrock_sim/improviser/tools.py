@@ -27,6 +27,7 @@ from .words import (
 
 MAX_NESTING = 3
 MAY_WRITE = -2  # in doubt, a tool is taken to change something
+TIMES = ("datetime", "date", "time")
 SAYS = {name: re.compile(pattern) for name, pattern in WORDS["descriptions"].items()}
 SWITCHES = {name: [*map(str.split, pair)] for names, pair in WORDS["switches"].items() for name in names.split()}
 
@@ -35,7 +36,7 @@ def kind_of(name: str, schema: Json, description: str) -> str:
     """A key of [takes]. The last word of a name says most: a date_format is a format."""
     if schema["enum"] or schema["type"] in WORDS["types"]:
         return "choice" if schema["enum"] else str(WORDS["types"][schema["type"]])
-    stated = [kind for kind in ("datetime", "date", "time") if SAYS[kind].search(description)]
+    stated = [kind for kind in TIMES if SAYS[kind].search(description)]
     clues = [*split(str(schema.get("format", "")).replace("-", "")), *stated, *reversed(split(name))]
     if not senses_of(name) - {"source", "target", *map(stem, split(name))}:  # a name such as `to` says too little
         clues += split(description.partition("name")[0])[:3]
@@ -44,8 +45,11 @@ def kind_of(name: str, schema: Json, description: str) -> str:
 
 
 def spellings(option: str) -> set[str]:
+    """An abbreviation such as EUR or g can also be written out."""
     currency = WORDS["values"].get(f"currency {option.upper()}", "").split()
-    return {"_".join(split(option)), option.lower(), *currency}
+    unit = UNITS.get("inch" if option == "in" else option.lower())
+    same_unit = [word for word in UNITS if UNITS[word] == unit and len(option) < 3]
+    return {"_".join(split(option)), option.lower(), *currency, *same_unit}
 
 
 class Slot:
@@ -63,7 +67,8 @@ class Slot:
         self.named |= {"count"} if SAYS["count"].search(description) else set()
         self.described, self.vectors = senses_of(SAYS["sample"].sub("", description)), vectors_of(*words)
         self.label = "id" if self.kind == "number" and "code" in self.named else self.kind
-        self.subjects = [self.label, *(f"{word}=" for word in sorted(self.named & {*WORDS["sides"]}) or words[-1:])]
+        nouns = [word for word in words if len(word) > 2 or word not in UNITS]  # width_cm is a width
+        self.subjects = [self.label, *(f"{word}=" for word in sorted(self.named & {*WORDS["sides"]}) or nouns[-1:])]
         self.is_count = self.name.endswith("s") or not self.named.isdisjoint(("count", "party"))
         self.has_spaced_time = bool(SAYS["spaced_time"].search(description))
         self.is_positional = bool(SAYS["positional"].fullmatch(path[-1]))
@@ -71,8 +76,10 @@ class Slot:
         self.is_fraction = self.schema["type"] == "number" and not is_percent
         stated = words + split(description)[:2] + SAYS["unit"].findall(description.lower())
         self.unit = next((UNITS[word] for word in stated if word in UNITS and word != "pounds"), None)
+        self.unit = ("cents", 1.0) if {"cents", "pence"} & {*stated} else self.unit
         options = self.schema["enum"] or (SAYS["example"].findall(description) if self.kind == "name" else [])
         self.options = [(option, spellings(str(option)), word_senses(str(option))) for option in options]
+        self.has_codes = self.kind != "flag" and not any(is_in(str(it).lower(), "opposites") for it in options)
         ends = ("on", "off") if options == ["on", "off"] else (True, False) if self.kind == "flag" else ()
         if ends and (switch := next(filter(SWITCHES.get, [*words, *options]), None)):
             self.options = [(end, {*side}, []) for end, side in zip(ends, SWITCHES[switch], strict=True)]
@@ -108,6 +115,7 @@ class Tool:
         self.schema = resolve(spec["inputSchema"]["json"], {})
         self.slots = list(slots_of(self.schema, self.schema))
         self.takes = {kind for slot in self.slots for kind in slot.takes}
+        self.takes_sizes = any("width" in slot.name.lower() for slot in self.slots)
         self.words, self.named = split(self.name) or [self.name], senses_of(self.name)
 
         # The first sentence says what the tool does. Each later one is a use or a limit.

@@ -1,5 +1,6 @@
 """The stretches of a question that could be a value."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from .words import UNITS, VALUES, WORDS
 MAX_TEXT = 25  # tokens
 TEXTS = {"name", "said", "phrase", "text"}
 NAMING = ("verb", "synonym", "name", "like name")  # the roles of the words that name a tool
+THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")  # in much of Europe, 1.000 is a thousand
 Roles = dict[Token, str]
 
 
@@ -62,10 +64,20 @@ def texts(tokens: list[Token], roles: Roles) -> Iterator[Span]:
                 yield Span(next(filter(kinds.get, kinds), "text"), run, [written(run)])
 
 
+def is_grammar(token: Token, slot: Slot) -> bool:
+    """Whether a short word only holds the sentence together: "in Texas" is not the state IN, nor "a grade" an A."""
+    if len(token.plain) > 2 or not slot.has_codes or not token.is_in("en", "fr", "it", "joins", "negations"):
+        return False
+    before, after = token.before, token.after
+    is_marked = token.case in ("capital", "upper") and not (token.is_order and after.plain == ",")  # "OK, what"
+    is_expected = before.is_in("number", "prepositions") or before.senses & slot.named or before.turn != token.turn
+    return not is_marked and not (is_expected and after.is_in("mark", "prepositions"))
+
+
 def choices(tokens: list[Token], slot: Slot) -> Iterator[Span]:
     """Where the question names one of an argument's options, or names a flag: "no breakfast"."""
     for at, token in enumerate(tokens):
-        for option, spellings, words in slot.options:
+        for option, spellings, words in [] if is_grammar(token, slot) else slot.options:
             if token.plain in spellings or token.value == option:
                 yield Span("option", [token], [option])
             elif token.senses and any(map(token.senses.intersection, words)):
@@ -76,7 +88,14 @@ def choices(tokens: list[Token], slot: Slot) -> Iterator[Span]:
             yield Span("flag", [*denial, token], [not denial and token.after.plain != "off"])
 
 
+def joins_sizes(token: Token, tool: Tool) -> bool:
+    """The x of "40 x 50", for a tool that takes a width and another size."""
+    return token.is_in("between_sizes") and token.before.kind == token.after.kind == "number" and tool.takes_sizes
+
+
 def unit_of(number: Token) -> Token:
+    if number.after.is_in("between_sizes") and number.after.after.kind == "number":  # both of "40 x 50 cm" are in cm
+        number = number.after.after
     after = number.after.after if number.after.plain == "-" else number.after
     return number.before if number.before.plain in "$€£" else after
 
@@ -87,6 +106,8 @@ def as_number(span: Span, slot: Slot, tool: Tool) -> float | None:
     measure, size = unit = UNITS.get(token.plain, ("", 1))
     needs_count = slot.required and slot.is_count
     if span.kind == "count" and not (measure or needs_count):  # most often, "a" is only an article
+        return None
+    if THOUSANDS.fullmatch(span.tokens[0].text) and (measure.isupper() or span.tokens[0].text.endswith("0")):
         return None
     if measure and slot.unit != unit:
         has_own_slot = any(other.unit == unit and other.kind == "number" for other in tool.slots)
@@ -99,6 +120,8 @@ def as_number(span: Span, slot: Slot, tool: Tool) -> float | None:
     while measure and (token.is_in("unit", "number") or token.plain == "and"):
         token = token.after  # in "2 months and 3 days before", both go back
     goes_back = measure and slot.unit and "backwards" in token.tags and token.senses.isdisjoint(slot.named)
+    if goes_back and tool.writes:  # a stay of "2 nights before" is not one of -2 nights
+        return None
     value = round(-value if goes_back else value, 9)
     return int(value) if value % 1 == 0 else None if slot.schema["type"] == "integer" else value
 

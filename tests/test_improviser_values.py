@@ -1,0 +1,111 @@
+"""Values that could be read in two ways. The simulator takes the one that is meant, or makes no call."""
+
+import pytest
+
+from test_improviser import DAY, ask, calls, tool
+
+TOOLS = [
+    tool("book_table", "Book a table.", guest="string", time="string", people="integer"),
+    tool("set_alarm", "Set an alarm.", time="string"),
+    tool("schedule_meeting", "Schedule a meeting.", title="string", day=DAY, time="string"),
+    tool("set_reminder", "Set a reminder.", content="string", timestamp="string"),
+    tool("get_trains", "Trains that leave a station after a time.", station="string", time="string"),
+    tool("convert_length", "Convert a length.", value="number", from_unit=["in", "cm"], to_unit=["in", "cm"]),
+    tool("get_rainfall", "The rainfall in a city.", city="string", unit_=["in", "mm"]),
+    tool("get_population", "The population of a state.", state=["IN", "OR", "OK", "CA"]),
+    tool("get_news", "The news for a country.", country=["us", "it", "de"]),
+    tool("set_grade", "Set a student's grade.", student="string", grade=["A", "B", "C"]),
+    tool("set_fan", "Set the fan.", mode=["on", "off", "eco"]),
+    tool("send_money", "Send money.", recipient="string", amount={"type": "number", "description": "Amount in euros"}),
+    tool("charge_card", "Charge a customer's card.", customer_id="integer", amount_cents="integer"),
+    tool("set_thermostat", "Set the temperature.", degrees="number"),
+    tool("book_room", "Book a hotel room.", guest="string", check_in=DAY, nights="integer"),
+    tool("add_to_cart", "Add a product to the cart.", product="string", quantity="integer"),
+    tool("buy_clay", "Buy clay in bags of 10 kg.", clay=["stoneware", "porcelain"], bags="integer"),
+    tool("unsubscribe", "Unsubscribe from a podcast.", podcast="string"),
+    tool("get_best_time", "Your best time in a race.", race=["half_marathon", "marathon"]),
+    tool("get_frame_price", "The price of a frame.", width_cm="number", height_cm="number"),
+    tool("count_fish", "Count the fish.", pond_="integer"),
+    tool("get_water_quality", "The quality of the water in a pond.", pond="integer"),
+    tool("list_reminders", "List your reminders."),
+    tool("delete_file", "Delete a file.", path="string"),
+]
+
+
+# Each unclear wording stands beside a clear one, which shows that only the difference stops the call.
+@pytest.mark.parametrize(
+    ("unclear", "clear", "arguments"),
+    [
+        ("Book a table for Ada at 7:30 for 2", "Book a table for Ada at 7:30 pm for 2", ("Ada", "19:30", 2)),
+        ("Set an alarm for 6:30", "Set an alarm for 06:30", ("06:30",)),
+        ("Set an alarm for 12:30 at night", "Set an alarm for 10:30 at night", ("22:30",)),
+        ("Set an alarm for 13:30 am", "Set an alarm for 12:30 am", ("00:30",)),
+        ("Set an alarm for 7am EST", "Set an alarm for 7AM", ("07:00",)),
+        ("Evening trains from Leeds after 10:30?", "Evening trains from Leeds after 22:30?", ("Leeds", "22:30")),
+        ("How long is 5 cm in total?", "Convert 5 in to cm", (5, "in", "cm")),
+        ("What is the population in Texas?", "What is the population of IN?", ("IN",)),
+        ("OK, what is the population of Texas?", "What is the population of OK?", ("OK",)),
+        ("Show us the news for Spain", "What is the news for the US?", ("us",)),
+        ("Is there any news? Show it", "Show the news for country it", ("it",)),
+        ("Set a grade for Ada", "Set Ada's grade to A", ("Ada", "A")),
+        ("Send Ada 1.000 euros", "Send Ada 1,000 euros", ("Ada", 1000)),
+        ("Send Ada 20 bitcoin", "Send Ada 20", ("Ada", 20)),
+        ("Send 20 euros from Ada", "Send 20 euros to Ada", ("Ada", 20)),
+        ("Charge 20 euros to customer 7", "Charge 500 cents to customer 7", (7, 500)),
+        ("Set the temperature between 20 and 22", "Set the temperature to 20", (20,)),
+        ("Set the temperature to 20 at night", "Set the temperature to 20", (20,)),
+        ("Add 500 g of flour to the cart", "Add 5 apples to the cart", ("apples", 5)),
+        ("Buy 20 kg of porcelain", "Buy 2 bags of porcelain", ("porcelain", 2)),
+        ("Good morning! How are you doing?", "Good morning! What are my reminders?", ()),
+        ("Delete files like notes.txt", "Delete notes.txt", ("notes.txt",)),
+        (
+            "Book a room for Ada for 2 nights before 2028-03-01",
+            "Book a room for Ada for 2 nights on 2028-03-01",
+            ("Ada", "2028-03-01", 2),
+        ),
+    ],
+)
+def test_it_takes_a_value_only_if_it_is_clear(unclear, clear, arguments):
+    assert calls(unclear, tools=TOOLS) == []
+    assert [call[1:] for call in calls(clear, tools=TOOLS)] == [arguments]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("What is the rainfall in Oslo?", ("get_rainfall", "Oslo")),
+        ("Convert 5 cm to inches", ("convert_length", 5, "cm", "in")),
+        ("Set the temperature to 18C", ("set_thermostat", 18)),
+        ("Set the temperature to 18°C", ("set_thermostat", 18)),
+        ("What is the price of a 40 x 50 cm frame?", ("get_frame_price", 40, 50)),
+        ("How much for a 40x50 frame?", ("get_frame_price", 40, 50)),
+        ("What is the price of a 400 x 500 mm frame?", ("get_frame_price", 40, 50)),
+        ("Turn on the fan", ("set_fan", "on")),
+        ("Remind me to call Ada on 2028-03-01 at 9am", ("set_reminder", "call Ada", "2028-03-01T09:00:00")),
+    ],
+)
+def test_a_word_goes_to_the_tool_or_option_that_it_names(prompt, expected):
+    assert calls(prompt, tools=TOOLS) == [expected]
+
+
+def test_it_says_how_to_write_a_time_that_it_cannot_read():
+    assert "07:30 or 7:30 pm" in ask("Set an alarm for 6:30", tools=TOOLS).text
+    assert "07:30 or 7:30 pm" not in ask("Set an alarm", tools=TOOLS).text
+
+
+@pytest.mark.parametrize(
+    ("turns", "wrong"),
+    [
+        (["Unsubscribe", "From which podcast?", "The Daily"], ("unsubscribe", "Daily")),
+        (["What is my best half marathon?"], ("get_best_time", "marathon")),
+        (["Give me the fish count and water quality for pond 10"], ("count_fish",)),
+    ],
+)
+def test_it_does_not_drop_a_part_of_what_was_said(turns, wrong):
+    assert wrong not in calls(*turns, tools=TOOLS)
+
+
+def test_a_number_with_an_optional_argument_of_its_own_does_not_make_a_second_call():
+    payment = tool("get_payment", "The monthly payment on a loan.", amount="number", years="integer", balloon_="number")
+    made = calls("Monthly payment on $68,000 over 6 years, with a final balloon payment of $10,000?", tools=[payment])
+    assert made in ([], [("get_payment", 68000, 6, 10000)])
