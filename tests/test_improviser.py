@@ -456,6 +456,16 @@ def test_the_card_says_why_and_keeps_it_as_text():
     assert "is a placeholder" in show(ask("Hello", tool_choice="getWeather"))._repr_html_()
 
 
+def test_the_card_says_when_only_a_value_points_to_the_tool():
+    reply = ask("What is ada@example.com?", tools=[tool("lookup_user", "Look up a user.", email="string")])
+    assert "No word points to lookup_user" in show(reply)._repr_html_()
+
+
+@pytest.mark.parametrize("question", ["What time is it?", "Who is winning?", "What do I need?"])
+def test_a_tool_that_no_word_or_value_points_to_is_not_called(question):
+    assert calls(question, tools=[tool("helper_2", "Does the thing.")]) == []
+
+
 def test_a_loop_and_a_chat_say_why_too():
     prompt = "Book a single room from 2028-08-10 for 2 nights"
     box = chat_box(ChatSession(tools=[book_room]))

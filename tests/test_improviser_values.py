@@ -109,3 +109,46 @@ def test_a_number_with_an_optional_argument_of_its_own_does_not_make_a_second_ca
     payment = tool("get_payment", "The monthly payment on a loan.", amount="number", years="integer", balloon_="number")
     made = calls("Monthly payment on $68,000 over 6 years, with a final balloon payment of $10,000?", tools=[payment])
     assert made in ([], [("get_payment", 68000, 6, 10000)])
+
+
+LIGHT = tool("set_light", "Turn a light on or off.", room="string", state=["on", "off"])
+THERMOSTAT = tool("set_thermostat", "Set the temperature of a room.", room="string", degrees="number")
+CARD = tool("top_up_card", "Add money to a student's lunch card.", student="string", amount="number")
+PAID = tool("mark_paid", "Mark an invoice as paid.", invoice_id="integer")
+TRAINS = tool("find_trains", "Find trains between two cities.", origin="string", destination="string", date_=DAY)
+
+
+@pytest.mark.parametrize(
+    ("only_tool", "other", "own", "arguments"),
+    [
+        (LIGHT, "Turn off the TV", "Turn off the kitchen", ("kitchen", "off")),
+        (LIGHT, "Start the dishwasher", "Turn the playroom on", ("playroom", "on")),
+        (LIGHT, "Turn on the bedroom heater", "Turn on the bedroom light", ("bedroom", "on")),
+        (THERMOSTAT, "Set the fridge to 4 degrees", "Set the bedroom to 20 degrees", ("bedroom", 20)),
+        (tool("lock_door", "Lock a door.", door="string"), "Lock the car", "Lock the garage", ("garage",)),
+        (tool("add_contact", "Add a contact.", name="string"), "Add milk", "Add Ada", ("Ada",)),
+        (tool("remove_user", "Remove a user.", username="string"), "Remove milk", "Remove user ada", ("ada",)),
+        (PAID, "The payment bounced for invoice 9, set it to unpaid", "Mark invoice 9 as paid", (9,)),
+        (CARD, "Add $10 to Ella's lunch card and $15 to Noah's", "Add $10 to Ella's lunch card", ("Ella", 10)),
+        (TRAINS, "Trains from Vienna to Graz tomorrow", "Trains from Vienna to Graz", ("Vienna", "Graz")),
+    ],
+)
+def test_a_tool_is_not_called_for_another_thing_than_its_own(only_tool, other, own, arguments):
+    assert calls(other, tools=[only_tool]) == []
+    assert [call[1:] for call in calls(own, tools=[only_tool])] == [arguments]
+
+
+def test_the_name_of_a_month_gives_its_number():
+    total = tool("monthly_total", "The total that you spent in a month.", month="integer", year="integer")
+    assert calls("How much did I spend in February 2025?", tools=[total]) == [("monthly_total", 2, 2025)]
+
+
+def test_an_answer_that_gives_a_name_is_not_taken_whole():
+    vote = tool("vote", "Vote for the next book.", member="string", title="string")
+    made = calls("I want to vote for Circe", "What is your name?", "I'm Fatima", tools=[vote])
+    assert made in ([], [("vote", "Fatima", "Circe")])
+
+
+def test_it_does_not_look_up_only_the_first_item_of_a_list():
+    average = tool("get_average", "Your average in a subject.", subject="string")
+    assert len(calls("averages for art, music and computer science", tools=[average])) in (0, 3)

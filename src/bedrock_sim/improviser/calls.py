@@ -42,7 +42,8 @@ def as_input(arguments: dict[Slot, Any]) -> Json:
 
 def calls_of(reading: Reading, extra: dict[Slot, list[Any]], reason: str = "tool", **details: str) -> Iterator[Call]:
     """`extra` has values from a result or, in a forced call, placeholders."""
-    matched = [token.text for token in reading.matches] or [slot.name for slot in reading.values]
+    matched = [token.text for token in reading.matches]
+    reason = "values" if reason == "tool" and not matched else reason
     words = {}
     for slot, (_, tokens, _), _ in reading.claims:
         beside = [it for it in (tokens[0].before, tokens[-1].after) if it in reading.left]

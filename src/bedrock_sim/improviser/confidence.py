@@ -5,6 +5,7 @@ from .values import TEXTS
 from .words import Clues, weigh
 
 SURE = {"call to read": 0.25, "ordered action": 1.8, "other action": 2.5}  # what the clues must weigh, by the risk
+LONG, SURE_IF_LONG = 14, 1.0  # a look-up of more tokens is more often misread than its clues suggest
 SCORES = ("tool", "values", "weakest", "least")
 STEPS = {name: [(step, f"{name} over {step}") for step in (-1, 0, 1, 2, 4, 6)] for name in SCORES}
 
@@ -40,4 +41,5 @@ def risk(reading: Reading) -> str:
 
 
 def is_trusted(reading: Reading) -> bool:
-    return weigh(call_clues(reading)) >= SURE[risk(reading)]
+    least = max(SURE[risk(reading)], SURE_IF_LONG if len(reading.tokens) > LONG else 0)
+    return weigh(call_clues(reading)) >= least

@@ -1,9 +1,10 @@
 """Step 3: what forbids a call. These rules hold whatever the weights say."""
 
-from .reading import STRANGE, TOPICS, Claim, Reading
+from .misreadings import is_misread
+from .reading import TOPICS, Reading
 from .tokens import Token, is_greeting
-from .tools import Slot
-from .values import TEXTS, joins_sizes, unit_of
+from .tools import TIMES, Slot
+from .values import TEXTS, joins_sizes
 from .words import WORDS, senses
 
 
@@ -28,7 +29,8 @@ def orders_an_action(token: Token) -> bool:
 
 
 def gaps_named_by(token: Token, reading: Reading) -> list[Slot]:
-    return [slot for slot in reading.unused if reading.roles[token] == "argument" and token.senses & slot.named]
+    is_name = reading.roles[token] == "argument" and token.plain != "number"
+    return [slot for slot in reading.unused if is_name and token.senses & slot.named]
 
 
 def stops_action(token: Token, reading: Reading) -> bool:
@@ -39,6 +41,8 @@ def stops_action(token: Token, reading: Reading) -> bool:
     asks = "question_words" in token.tags or (token.is_order and "checks" in token.tags and not reading.orders)
     if (asks and is_central and token.plain not in tool.words) or token.plain in tool.opposites:
         return True  # "Tell me how to cancel it", "Can you check that the light is on?", and "off" for turn_on
+    if token in reading.unknown and senses(token.plain.removeprefix("un")) & tool.named:  # "unpaid", for mark_paid
+        return True
     if "relative" in token.tags and tool.replaces:
         beside = (token.after.kind, token.before.kind, token.before.before.kind)  # "up by 2", "2 degrees higher"
         return "number" in beside and token.plain != "up_to"
@@ -58,6 +62,8 @@ def stops_action(token: Token, reading: Reading) -> bool:
 
 def stops_look_up(token: Token, reading: Reading) -> bool:
     is_central = token.clause in reading.central
+    if token.kind == "vague" and any(slot.kind in TIMES for slot in reading.unused):  # "Trains to Graz tomorrow"
+        return True
     if token.is_value:  # one may be left in a remark, and so may the "two" of "multiply two numbers"
         is_amount = not token.plain.isalpha() or "unit" in token.after.tags
         is_by_id = {slot.label for slot in reading.tool.slots} in ({"id"}, {"code"})  # "Order 7 is 3 days late"
@@ -75,76 +81,6 @@ def stops_look_up(token: Token, reading: Reading) -> bool:
     return token in reading.unknown and (orders_an_action(token) or (reading.roles[token] == "limit" and is_central))
 
 
-def has_other_unit(claim: Claim, reading: Reading) -> bool:
-    """Whether the number counts something else, as "20 bitcoin" does for euros, or "500 g" for a quantity."""
-    slot, number = claim.slot, claim.span.tokens[-1]
-    if slot.unit:
-        return number.kind == "number" and unit_of(number) in reading.unknown
-    is_measure = "unit" in number.after.tags and number.after in reading.left
-    return is_measure and slot.is_count and slot.named.isdisjoint(number.after.senses | senses("degrees"))
-
-
-def is_other_number(claim: Claim, reading: Reading) -> bool:
-    """Whether a number says something else than its argument does."""
-    slot, tool, before, after = claim.slot, reading.tool, claim.span.tokens[0].before, claim.span.tokens[-1].after
-    if claim.span.tokens[0].plain == "one" and "the" in (before.plain, before.before.plain):  # "the late one"
-        return True
-    if tool.writes and after.group == "-s" and after in reading.left:
-        return not slot.is_count  # "3 orders" is no id, and "two rabbits" is no age
-    if tool.writes and has_other_unit(claim, reading):
-        return True
-    is_labelled = reading.roles.get(before) == "name" and not before.senses & slot.named
-    if slot.label == "id":  # "Cancel my order for 2", and "loan 88" for list_loans(member_id)
-        is_count = before.plain == "for" and before.before in reading.matches and tool.removes
-        return is_count or (is_labelled and f"{before.plain}s" in tool.words)
-    is_delay = before.plain == "in" and bool(slot.unit) and any(other.label == "id" for other in reading.values)
-    return is_delay or (is_labelled and "people" in slot.named and not after.senses)  # "in 2 months", "Book table 3"
-
-
-def is_cut(claim: Claim, reading: Reading) -> bool:
-    """Whether the words beside a text may be part of it."""
-    first, last = claim.span.tokens[0], claim.span.tokens[-1]
-    before, further = first.before, last.after.after
-    opens_name = first.case == "capital" and before.case in ("capital", "opening") and "action_verbs" not in before.tags
-    goes_on = last.case == further.case == "capital" and further in reading.unknown  # "Paddington in Peru"
-    has_subject = claim.slot.kind == "free_text" and before.is_in("telling")  # "the meter was broken"
-    has_subject &= reading.roles.get(before.before) in STRANGE
-    ends_in_noun = last.after.is_in("permissions") and further.plain in ".!?"  # "a watering can"
-    has_article = before.text == "The" and first.case == "capital" and before.turn == "answer"  # "The Daily"
-    has_article |= before.plain == "the" and any("telling" in token.tags for token in claim.span.tokens)
-    return (opens_name and before in reading.unknown) or has_article or goes_on or has_subject or ends_in_noun
-
-
-def is_other_text(claim: Claim, reading: Reading) -> bool:
-    """Whether a text may be several values, or none."""
-    slot, (kind, tokens, values), _ = claim
-    first, last, before = tokens[0], tokens[-1], tokens[0].before
-    is_sentence = before.plain in ".!?" and last.after.plain in ".!?"
-    is_aside = kind != "name" and first.turn != "answer" and first.clause not in reading.central
-    is_remark = is_aside and (is_sentence or before.is_in("before_opinions"))  # "Sounds tasty. Add it to my list"
-    # "Pride and Prejudice" may be one title or two, and "3 onions and honey" has a number for one item only.
-    is_title = first.case != "lower" and last.case == "capital" and slot.kind in ("name", "free_text")
-    is_joined = len(values) > 1 or any("joins" in token.before.tags for token in tokens[1:])
-    return is_remark or (is_joined and ((is_title and len(values) < 3) or before.is_value))
-
-
-def is_misread(claim: Claim, reading: Reading) -> bool:
-    slot, (kind, tokens, values), _ = claim
-    lists = sum(len(found) > 1 for found in reading.values.values())
-    is_shared = reading.tool.writes and any(token.plain == "between" for token in reading.left)
-    if len(values) > 1 and not slot.is_list and (lists > 1 or slot.is_positional or is_shared):
-        return True  # which values go with which?
-    if slot.kind == "person" and "target" in slot.named and tokens[0].before.plain == "from":
-        return True  # money from Ada does not go to her
-    if tokens[-1].kind == "time":  # "Dinner at 10:30", "7am EST"
-        is_late = tokens[-1].value < "13" and any("late_hours" in token.tags for token in reading.left)
-        return is_late or (tokens[-1].after.case in ("upper", "zone") and tokens[-1].after in reading.left)
-    if kind not in TEXTS or (kind == "said" and tokens[0].turn != "answer"):
-        return slot.kind == "number" and is_other_number(claim, reading)
-    is_unclear = reading.tool.writes and (is_cut(claim, reading) or is_other_text(claim, reading))
-    return is_unclear or tokens[0].is_in("negations", "hedges")
-
-
 def is_vague(reading: Reading) -> bool:
     """Whether too little points to this very call."""
     used = [*reading.matches, *(claim.span.tokens[-1] for claim in reading.claims)]
@@ -152,11 +88,13 @@ def is_vague(reading: Reading) -> bool:
     asks = any(token.plain == "?" or token.is_in("telling", "reading_verbs") for token in reading.tokens)
     asks &= not is_greeting(reading.tokens)  # "Hi, how are you?"
     is_loose = all(claim.span.kind in (*TEXTS, "number") for claim in reading.claims)
-    is_bare = is_loose and not reading.matches and not asks  # "I like Oslo", "And 8"
+    is_bare = is_loose and not reading.matches and not (asks and reading.claims)  # "I like Oslo", "And 8"
     # A remark may give an option in other words: "Waive the fine, she was ill".
     has_gap = bool(reading.unknown) and any(slot.kind in ("choice", "flag") for slot in reading.unused)
     is_switch = "rival" in reading.roles.values() and {it.turn for it in reading.matches} == {"past"}  # to another tool
-    return is_old or is_switch or is_bare or (reading.tool.writes and (has_gap or reading.may_be_swapped))
+    texts = [claim for claim in reading.claims if claim.span.kind in TEXTS]
+    may_be_swapped = reading.may_be_swapped and (reading.tool.writes or len(texts) > 1)
+    return is_old or is_switch or is_bare or may_be_swapped or (reading.tool.writes and has_gap)
 
 
 def doubts_about(reading: Reading) -> dict[str, list[str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from .tokens import Token, written
+from .tokens import MONTHS, Token, written
 from .tools import Slot, Tool
 from .words import UNITS, VALUES, WORDS
 
@@ -131,6 +131,8 @@ def offers(spans: list[Span], tokens: list[Token], roles: Roles, slot: Slot, too
     found = [*choices(tokens, slot)] if slot.options or slot.kind == "flag" else []
     # "Add Ada to my contacts" does not put her in the group "friends".
     found = [span for span in found if slot.required or roles[span.tokens[-1]] not in NAMING]
+    if slot.kind == "number" and slot.path[-1].lower() == "month":
+        found += [Span("number", it.tokens, [MONTHS[it.tokens[0].plain]]) for it in spans if it.kind == "month"]
     for span in [span for span in spans if span.kind in slot.takes]:
         first = span.tokens[0]
         if span.kind == "datetime" and slot.has_spaced_time:
