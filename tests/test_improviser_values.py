@@ -138,6 +138,32 @@ def test_a_tool_is_not_called_for_another_thing_than_its_own(only_tool, other, o
     assert [call[1:] for call in calls(own, tools=[only_tool])] == [arguments]
 
 
+@pytest.mark.parametrize("seat", ["12C", "14F", "3A", "10B"])
+def test_a_seat_is_no_temperature(seat):
+    assert calls(f"Book seat {seat}", tools=[tool("book_seat", "Book a seat.", seat="string")]) == [("book_seat", seat)]
+
+
+@pytest.mark.parametrize("question", ["Where is {}?", "Book {} for brakes"])
+@pytest.mark.parametrize("plate", ["KMX 908T", "AB12 XYZ"])
+def test_half_of_a_number_plate_is_not_passed(question, plate):
+    locate = tool("locate_bike", "Where a bike is.", plate="string")
+    book = tool("book_service", "Book a bike into the garage.", plate="string", job=["tyres", "brakes"])
+    assert {call[1] for call in calls(question.format(plate), tools=[locate, book])} <= {plate}
+    assert [call[1] for call in calls(question.format("AB12"), tools=[locate, book])] == ["AB12"]
+
+
+@pytest.mark.parametrize("denial", ["Do not", "Don't", "Never", "Please do not"])
+def test_forbidding_an_action_asks_for_no_look_up(denial):
+    door = tool("get_door_status", "Check whether a door is locked.", door=["front", "back"])
+    assert calls(f"{denial} unlock the front door", tools=[door]) == []
+
+
+def test_a_status_that_is_told_of_another_thing_is_not_set():
+    job = tool("set_job_status", "Update a job's status.", job_id="string", status=["open", "delivered", "paid"])
+    assert calls("The money for J-311 has finally arrived.", tools=[job]) in ([], [("set_job_status", "J-311", "paid")])
+    assert calls("Set job J-311 to delivered", tools=[job]) == [("set_job_status", "J-311", "delivered")]
+
+
 def test_the_name_of_a_month_gives_its_number():
     total = tool("monthly_total", "The total that you spent in a month.", month="integer", year="integer")
     assert calls("How much did I spend in February 2025?", tools=[total]) == [("monthly_total", 2, 2025)]

@@ -81,6 +81,20 @@ def stops_look_up(token: Token, reading: Reading) -> bool:
     return token in reading.unknown and (orders_an_action(token) or (reading.roles[token] == "limit" and is_central))
 
 
+def only_forbids(reading: Reading) -> bool:
+    """Whether a question only forbids an action, as "Do not unlock the door" does. That asks for no look-up."""
+    denials = [it for it in reading.left if it.is_in("negations") and (it.is_order or it.before.is_order)]
+    goes_on = any(it.is_in("reading_verbs", "question_words") or it.plain in ",;.-" for it in reading.left[:-1])
+    return not goes_on and any(it.after.is_in("action_verbs") for it in denials)
+
+
+def is_about_other_thing(reading: Reading) -> bool:
+    """Whether an option is only hinted at, and said of something else: "The money has arrived" is no delivery."""
+    hints = [claim.span.tokens[0] for claim in reading.claims if claim.span.kind == "like option"]
+    subjects = [it.clause for it in reading.unknown if it.before.is_order and it.before.is_in("articles")]
+    return not reading.orders and any(hint.clause in subjects for hint in hints)
+
+
 def is_vague(reading: Reading) -> bool:
     """Whether too little points to this very call."""
     used = [*reading.matches, *(claim.span.tokens[-1] for claim in reading.claims)]
@@ -94,7 +108,8 @@ def is_vague(reading: Reading) -> bool:
     is_switch = "rival" in reading.roles.values() and {it.turn for it in reading.matches} == {"past"}  # to another tool
     texts = [claim for claim in reading.claims if claim.span.kind in TEXTS]
     may_be_swapped = reading.may_be_swapped and (reading.tool.writes or len(texts) > 1)
-    return is_old or is_switch or is_bare or may_be_swapped or (reading.tool.writes and has_gap)
+    is_amiss = (has_gap or is_about_other_thing(reading)) if reading.tool.writes else only_forbids(reading)
+    return is_old or is_switch or is_bare or may_be_swapped or is_amiss
 
 
 def doubts_about(reading: Reading) -> dict[str, list[str]]:

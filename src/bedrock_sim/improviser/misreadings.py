@@ -82,6 +82,9 @@ def is_misread(claim: Claim, reading: Reading) -> bool:
         return True  # which values go with which?
     if slot.kind == "person" and "target" in slot.named and tokens[0].before.plain == "from":
         return True  # money from Ada does not go to her
+    beside = (tokens[0].before, tokens[-1].after)
+    if kind == "code" and any(it.case == "upper" and it in reading.unknown for it in beside):
+        return True  # "KMX 908T" is one number plate
     if tokens[-1].kind == "time":  # "Dinner at 10:30", "7am EST"
         is_late = tokens[-1].value < "13" and any("late_hours" in token.tags for token in reading.left)
         return is_late or (tokens[-1].after.case in ("upper", "zone") and tokens[-1].after in reading.left)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .tokens import MONTHS, Token, written
 from .tools import Slot, Tool
-from .words import UNITS, VALUES, WORDS
+from .words import UNITS, VALUES, WORDS, senses
 
 MAX_TEXT = 25  # tokens
 TEXTS = {"name", "said", "phrase", "text"}
@@ -93,6 +93,12 @@ def joins_sizes(token: Token, tool: Tool) -> bool:
     return token.is_in("between_sizes") and token.before.kind == token.after.kind == "number" and tool.takes_sizes
 
 
+def is_like_temperature(number: Token, tool: Tool) -> bool:
+    """The 12 of "seat 12C", for a tool that takes no temperature."""
+    is_joined = number.kind == "number" and not number.after.space and number.after.text in ("C", "F")
+    return is_joined and senses("degrees").isdisjoint(tool.ranks)
+
+
 def unit_of(number: Token) -> Token:
     if number.after.is_in("between_sizes") and number.after.after.kind == "number":  # both of "40 x 50 cm" are in cm
         number = number.after.after
@@ -137,6 +143,8 @@ def offers(spans: list[Span], tokens: list[Token], roles: Roles, slot: Slot, too
         first = span.tokens[0]
         if span.kind == "datetime" and slot.has_spaced_time:
             found.append(span._replace(values=[span.values[0].replace("T", " ")[:16]]))
+        elif slot.kind != "number" and is_like_temperature(first, tool):
+            found.append(Span("code", [first, first.after], [written([first, first.after])]))
         elif slot.kind != "number":
             found.append(span._replace(values=[first.text]) if span.kind == "number" else span)
         elif (value := as_number(span, slot, tool)) is not None:
