@@ -143,6 +143,12 @@ def test_a_seat_is_no_temperature(seat):
     assert calls(f"Book seat {seat}", tools=[tool("book_seat", "Book a seat.", seat="string")]) == [("book_seat", seat)]
 
 
+@pytest.mark.parametrize("text", ["12C is my seat", "14F has more room"])
+def test_a_text_that_starts_with_a_seat_is_taken_whole(text):
+    note = tool("add_note", "Add a note.", text="string")
+    assert calls(f"Add a note saying {text}", tools=[note]) == [("add_note", text)]
+
+
 @pytest.mark.parametrize("question", ["Where is {}?", "Book {} for brakes"])
 @pytest.mark.parametrize("plate", ["KMX 908T", "AB12 XYZ"])
 def test_half_of_a_number_plate_is_not_passed(question, plate):

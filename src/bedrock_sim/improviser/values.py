@@ -95,7 +95,7 @@ def joins_sizes(token: Token, tool: Tool) -> bool:
 
 def is_like_temperature(number: Token, tool: Tool) -> bool:
     """The 12 of "seat 12C", for a tool that takes no temperature."""
-    is_joined = number.kind == "number" and not number.after.space and number.after.text in ("C", "F")
+    is_joined = not number.after.space and number.after.text in ("C", "F")
     return is_joined and senses("degrees").isdisjoint(tool.ranks)
 
 
@@ -143,7 +143,7 @@ def offers(spans: list[Span], tokens: list[Token], roles: Roles, slot: Slot, too
         first = span.tokens[0]
         if span.kind == "datetime" and slot.has_spaced_time:
             found.append(span._replace(values=[span.values[0].replace("T", " ")[:16]]))
-        elif slot.kind != "number" and is_like_temperature(first, tool):
+        elif slot.kind != "number" and span.kind == "number" and is_like_temperature(first, tool):
             found.append(Span("code", [first, first.after], [written([first, first.after])]))
         elif slot.kind != "number":
             found.append(span._replace(values=[first.text]) if span.kind == "number" else span)
