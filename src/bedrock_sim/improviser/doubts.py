@@ -50,7 +50,7 @@ def stops_action(token: Token, reading: Reading) -> bool:
         return reading.roles[token] not in (*TOPICS, "option") and token.plain != "one"
     if token not in reading.unknown:  # an option, or the name of an argument that has no value: "reference rent"
         return bool(gaps_named_by(token, reading)) or (is_central and reading.roles[token] == "option")
-    is_object = (token.before.before if "articles" in token.before.tags else token.before) in reading.orders
+    is_object = token.before_article in reading.orders
     is_narrower = is_in_order and tool.removes  # "Cancel the gift wrap on order 7"
     has_object = "articles" in token.after.tags or token.after in reading.matches  # "Duplicate task 5"
     may_be_verb = token.is_order and token.group != "-ed" and all(verb.turn != token.turn for verb in reading.orders)

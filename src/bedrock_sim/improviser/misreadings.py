@@ -48,7 +48,7 @@ def is_cut(claim: Claim, reading: Reading) -> bool:
 def is_other_thing(claim: Claim, reading: Reading) -> bool:
     """Whether only a verb points to the tool, and its object is of another sort: "Turn off the TV", for set_light."""
     slot, tool, first, last = claim.slot, reading.tool, claim.span.tokens[0], claim.span.tokens[-1]
-    before = first.before.before if first.before.is_in("articles") else first.before
+    before = first.before_article
     is_object = first.turn != "answer" and (before.plain == "on" or not before.is_in("prepositions"))
     if not is_object or any(not it.is_in("action_verbs", "general", "opposites", "en") for it in reading.matches):
         return False

@@ -104,6 +104,11 @@ class Token(Word):
     def is_in(self, *tags: str) -> bool:
         return not self.tags.isdisjoint(tags)
 
+    @property
+    def before_article(self) -> "Token":
+        """The token before this one, past any article: "cancel", for the "order" of "cancel the order"."""
+        return self.before.before if self.before.is_in("articles") else self.before
+
 
 @lru_cache(maxsize=32)
 def tokenize(*turns: tuple[str, str]) -> list[Token]:

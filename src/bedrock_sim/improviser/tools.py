@@ -48,7 +48,7 @@ def spellings(option: str) -> set[str]:
     """An abbreviation such as EUR or g can also be written out."""
     currency = WORDS["values"].get(f"currency {option.upper()}", "").split()
     unit = UNITS.get("inch" if option == "in" else option.lower())
-    same_unit = [word for word in UNITS if UNITS[word] == unit and len(option) < 3]
+    same_unit = [word for word in UNITS if UNITS[word] == unit] if unit and len(option) < 3 else []
     return {"_".join(split(option)), option.lower(), *currency, *same_unit}
 
 
